@@ -1,0 +1,1 @@
+"""Redraft's library."""

@@ -1,0 +1,1 @@
+"""The pipeline, its runner, and one file per strategy."""

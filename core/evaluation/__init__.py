@@ -1,0 +1,1 @@
+"""Cases, versions, graders and the loop that runs them."""

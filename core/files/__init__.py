@@ -1,0 +1,1 @@
+"""Users' files: the one table reader, imports and exports."""

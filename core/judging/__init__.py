@@ -1,0 +1,1 @@
+"""Rubrics, model judges, and how far they agree with people."""

@@ -1,0 +1,1 @@
+"""Published studies, fetched through a checked download."""

@@ -1,0 +1,1 @@
+"""Kinds of work: their prompts, feedback and default grader."""

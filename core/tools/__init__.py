@@ -1,0 +1,1 @@
+"""What programs and agents can run: SQL, search, charts and plain functions."""

@@ -1,0 +1,1 @@
+"""Bundled data, written by a model for this project."""

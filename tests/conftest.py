@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test gets its own workspace and sees none of the user's keys."""
+    home = tmp_path / "workspace"
+    monkeypatch.setenv("REDRAFT_HOME", str(home))
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """The folder of public data. Tests that need it skip where it is absent."""
+    folder = os.environ.get("REDRAFT_MIRROR")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the public data: set REDRAFT_MIRROR to a folder that holds it")
+    return Path(folder)
+
+
+@pytest.fixture
+def server():
+    """A scripted OpenAI-compatible server on loopback."""
+    from scripted import ScriptedServer
+
+    with ScriptedServer() as running:
+        yield running
