@@ -13,6 +13,8 @@ DIFF_WORDS = 5_000
 QUERY_SECONDS = 5.0
 QUERY_ROWS = 10_000
 QUERY_BYTES = 20 * 2**20
+QUERY_MEMORY_BYTES = 256 * 2**20
+CHART_SECONDS = 30.0
 
 # What a model is shown of a tool's result. The cut is marked.
 SHOWN_ROWS = 10
