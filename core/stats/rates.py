@@ -1,0 +1,106 @@
+"""Rates and means of one run. Only the standard library, so that commands start quickly."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+
+from ..errors import InputError
+from .estimate import Estimate, Z, around, undefined
+
+NOTHING_GRADED = "there are no graded items"
+
+
+def rate(passed: int, n: int) -> Estimate:
+    """The share of `n` independent items that passed, with Wilson's interval."""
+    if not 0 <= passed <= n:
+        raise InputError(f"{passed} of {n} is not a rate. Give a count between 0 and the total.")
+    if n == 0:
+        return undefined(NOTHING_GRADED, 0)
+    return around(passed / n, *_wilson(passed / n, n, Z), n)
+
+
+def clustered_rate(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
+    """The mean of values from 0 to 1, where those in one cluster may rise and fall together.
+
+    Wilson's interval, on the number of independent items that would be as informative.
+    """
+    require_shares(values)
+    require_same_length(values, clusters)
+    n, sizes = len(values), Counter(clusters)
+    if len(sizes) == n and all(value in (0, 1) for value in values):
+        return rate(int(sum(values)), n)
+    share = math.fsum(values) / n
+    variance = _variance_of_mean(values, clusters) if len(sizes) > 1 else 0.0
+    if variance < 1e-20:  # nothing shows how alike a cluster's items are, so assume the worst
+        effective = n**2 / sum(size**2 for size in sizes.values())
+        return around(share, *_wilson(share, effective, Z), n)
+    effective = min(n, share * (1 - share) / variance)
+    return around(share, *_wilson(share, effective, _student(len(sizes) - 1)), n)
+
+
+def mean(values: Sequence[float], clusters: Sequence[Hashable] | None = None) -> Estimate:
+    """The mean with Student's interval, on a cluster-robust error if clusters are given."""
+    n = len(values)
+    clusters = range(n) if clusters is None else clusters
+    require_finite(values)
+    require_same_length(values, clusters)
+    if n == 0:
+        return undefined(NOTHING_GRADED, 0)
+    value, count = math.fsum(each / n for each in values), len(set(clusters))
+    if count < 2:
+        return Estimate(value, None, None, n, "an interval needs at least two separate cases")
+    scale = max(map(abs, values)) or 1.0
+    error = math.sqrt(_variance_of_mean([each / scale for each in values], clusters))
+    if error < 1e-12:
+        return Estimate(value, None, None, n, "the values do not vary, so there is no interval")
+    margin = _student(count - 1) * error * scale
+    return around(value, value - margin, value + margin, n)
+
+
+def require_same_length(*columns: Sequence[object]) -> None:
+    """Refuse columns that cannot describe the same items."""
+    lengths = sorted({len(column) for column in columns})
+    if len(lengths) > 1:
+        raise InputError(f"The columns differ in length ({lengths}). Give one value for each item.")
+
+
+def require_finite(values: Sequence[float]) -> None:
+    """Refuse NaN and infinity, which would spread to every figure."""
+    if not all(map(math.isfinite, values)):
+        raise InputError("A score is not a finite number. Leave ungraded items out.")
+
+
+def require_shares(values: Sequence[float]) -> None:
+    """Refuse anything but fail (0), pass (1) or a share of passes."""
+    if not all(0 <= value <= 1 for value in values):
+        raise InputError("A pass/fail value is not between 0 and 1. Treat these as scores.")
+
+
+def _wilson(share: float, n: float, z: float) -> tuple[float, float]:
+    centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    return max(0.0, centre - margin), min(1.0, centre + margin)
+
+
+def _variance_of_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> float:
+    """Each cluster's residual, scaled up for how far that cluster pulls the mean to itself."""
+    n, sizes = len(values), Counter(clusters)
+    centre = math.fsum(values) / n
+    residuals: defaultdict[Hashable, float] = defaultdict(float)
+    for value, cluster in zip(values, clusters, strict=True):
+        residuals[cluster] += value - centre
+    return math.fsum(total**2 / (1 - sizes[key] / n) for key, total in residuals.items()) / n**2
+
+
+def _student(freedom: int) -> float:
+    """Student's 97.5% quantile, to three decimals, without the cost of importing scipy."""
+    if freedom <= 4:
+        return (12.706205, 4.302653, 3.182446, 2.776445)[freedom - 1]
+    series = (
+        Z,
+        (Z**3 + Z) / 4,
+        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
+    )
+    return math.fsum(term / freedom**power for power, term in enumerate(series))
