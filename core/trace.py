@@ -26,6 +26,7 @@ Kind = Literal[
 Stop = Literal[
     "no_problems", "round_limit", "unchanged", "answered", "step_limit", "cancelled", "error"
 ]
+Trouble = Literal["tool_error", "parse_error", "invented", "repeated_action", "step_limit"]
 Message = dict[str, Any]  # one message of the OpenAI chat format
 Cell = str | int | float | None
 
@@ -158,6 +159,15 @@ class Trace:
     mid_pass: bool = False  # the last pass was paused or cut, and goes on where it left off
 
     @property
+    def finished(self) -> bool:
+        return self.stop is not None
+
+    @classmethod
+    def of_output(cls, input: str, output: str) -> "Trace":
+        """The trace of an output that was made elsewhere."""
+        return cls(input, (Step(0, "draft", output),), "answered")
+
+    @property
     def output(self) -> str:
         """The answer, or the latest version."""
         step = self.last("draft", "revision", "answer", "vote")
@@ -194,6 +204,19 @@ class Trace:
                 rounds[-1] = replace(rounds[-1], critique=step)
         return tuple(rounds)
 
+    @property
+    def troubles(self) -> tuple[Trouble, ...]:
+        """What went wrong on the way, whatever the outcome."""
+        actions = [step.text for step in self.of("action")]
+        found: dict[Trouble, bool] = {
+            "tool_error": any(step.problems for step in self.of("observation")),
+            "parse_error": bool(self.of("unreadable")),
+            "invented": bool(self.of("invented")),
+            "repeated_action": len(set(actions)) < len(actions),
+            "step_limit": self.stop == "step_limit",
+        }
+        return tuple(trouble for trouble, happened in found.items() if happened)
+
     def of(self, *kinds: Kind) -> tuple[Step, ...]:
         """The steps of these kinds, leaving out nested ones."""
         return tuple(step for step in self.steps if step.kind in kinds and step.parent is None)
@@ -216,14 +239,15 @@ class Trace:
         paths = list(self.paths[: made[-1].pass_number] if made else ())
         if paths and made[-1].node in paths[-1]:
             paths[-1] = paths[-1][: paths[-1].index(made[-1].node) + 1]
-        return Trace(self.input, steps, None, self.memory, tuple(paths), mid_pass=bool(paths))
+        mid_pass = bool(paths) and steps[-1].kind != "human"
+        return Trace(self.input, steps, None, self.memory, tuple(paths), mid_pass)
 
     def resumed(self) -> "Trace":
         """The same trace without its error or stop, ready to go on."""
         return self.fork(len(self.steps)) if self.stop else self
 
     def hinted(self, text: str) -> "Trace":
-        """The trace with a person's hint, which the model reads on its next pass."""
+        """The trace with a person's hint. A new pass reads it, so a waiting action is dropped."""
         trace = self.resumed()
         hint = Step(
             len(trace.steps),
@@ -233,7 +257,7 @@ class Trace:
             by_person=True,
             started=trace.seconds,
         )
-        return replace(trace, steps=(*trace.steps, hint))
+        return replace(trace, steps=(*trace.steps, hint), mid_pass=False)
 
     def rewritten(self, step_id: int, text: str, detail: Detail | None = None) -> "Trace":
         """A fork in which a person wrote this step. The steps after it are left out."""
