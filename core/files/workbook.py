@@ -1,0 +1,119 @@
+"""Excel workbooks (.xlsx), read as the text that a person sees in them."""
+
+import datetime as dt
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from .. import limits
+from ..errors import InputError
+from .grid import Grid, Row, check_shape, count_expected, excerpt, filled, find_header
+from .source import Upload, unix_newlines
+
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+def read_workbook(file: Upload, expect: Sequence[str]) -> Grid:
+    """The visible sheet that holds the most expected columns, or else the first with a table."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and other things unused here
+            sheets = _read_sheets(file, expect)
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook can fail in any of the parsers beneath
+        raise InputError(
+            f"{file.name} is damaged, or is not an Excel workbook. "
+            "Open it in a spreadsheet and save it as .xlsx or CSV."
+        ) from error
+    if not sheets:
+        return Grid([], [])
+
+    def promise(title: str) -> tuple[int, bool]:
+        grid = sheets[title]
+        header = grid.rows[grid.header]
+        return count_expected(header, expect), len(filled(header)) > 1 and len(grid.rows) > 1
+
+    title = max(sheets, key=promise)
+    if len(sheets) == 1:
+        return sheets[title]
+    return replace(sheets[title], notes=(f"Read the sheet {excerpt(title)} of {len(sheets)}.",))
+
+
+def _read_sheets(file: Upload, expect: Sequence[str]) -> dict[str, Grid]:
+    import openpyxl
+
+    _check_archive(file)
+    sheets = {}
+    cells = 0
+    with closing(
+        openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+    ) as book:
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                rows, lines = _read_rows(file.name, sheet)
+                if rows:
+                    cells += len(rows) * len(rows[0])
+                    check_shape(file.name, cells=cells)
+                    sheets[sheet.title] = Grid(rows, lines, find_header(rows, lines, expect))
+    return sheets
+
+
+def _check_archive(file: Upload) -> None:
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        if size > min(limits.WORKBOOK_BYTES, max(20 * 2**20, 100 * len(file.data))):
+            raise InputError(
+                f"{file.name} would unzip to {size // 2**20:,} MB, past the limit for a workbook "
+                "of its size. Save the sheet that you need as CSV."
+            )
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and (
+                formula := _UNCALCULATED.search(archive.read(name))
+            ):
+                raise InputError(
+                    f"{file.name}, cell {formula[1].decode()}: the formula has never been "
+                    "calculated. Open the file in a spreadsheet and save it again."
+                )
+
+
+def _read_rows(name: str, sheet: Any) -> tuple[list[Row], list[int]]:
+    sheet.reset_dimensions()  # some programs state them wrongly
+    rows, lines = [], []
+    seen = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        seen += len(cells)
+        check_shape(name, rows=number, cells=seen)
+        row = [_text(cell) for cell in cells]
+        while row and not row[-1].strip():
+            row.pop()
+        if row:
+            rows.append(row)
+            lines.append(number)
+    width = max(map(len, rows), default=0)
+    check_shape(name, columns=width, cells=width * len(rows))
+    return [(*row, *[""] * (width - len(row))) for row in rows], lines
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return unix_newlines(value.replace("_x000D_", "\r"))
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, dt.datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, int | float):
+        if value != int(value):
+            return f"{value:.15g}"  # all that a spreadsheet shows: 0.1 + 0.2 is 0.3
+        padded = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    return str(value)
