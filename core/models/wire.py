@@ -1,0 +1,130 @@
+"""One HTTP request through the `openai` client, and every way in which it can go wrong.
+
+Bodies go and come as raw JSON. That skips the client's costly type conversions, and lets
+us read the replies that break its assumptions.
+"""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+
+from .. import limits
+from .completion import Completion, Fault, read_body, read_events
+from .providers import Endpoint
+
+PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "user-agent"}
+BODY_BYTES = 64 * limits.CELL_CHARS  # a stream wraps each token in some 200 bytes
+
+
+class Wire:
+    """Open connections to one endpoint."""
+
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        self.endpoint = endpoint
+        self._timeout = timeout
+        loopback = urlsplit(endpoint.base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        self._client = openai.OpenAI(
+            base_url=endpoint.base_url,
+            api_key="unset",  # the real one is added last, so the client cannot log it
+            max_retries=0,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+            http_client=httpx2.Client(
+                follow_redirects=False,
+                trust_env=not loopback,  # no proxy stands between us and this computer
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+                event_hooks={"request": [self._sign]},
+            ),
+        )
+
+    def send(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+        """Post the body. `on_text` gets all the content so far, after each streamed piece."""
+        response = self._post(body)
+        try:
+            if "event-stream" in response.headers.get("content-type", ""):
+                return read_events(self._events(response), on_text)
+            return read_body(b"".join(self._chunks(response, lambda chunk: False)))
+        finally:
+            response.close()
+
+    def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        content = json.dumps(body, default=dict).encode()
+        try:
+            return self._client.post(
+                "/chat/completions", cast_to=httpx2.Response, content=content, stream=True
+            )
+        except openai.APIStatusError as error:
+            response = error.response
+            fault = Fault.of(response.status_code, response.content, _retry_after(response))
+        except openai.APIConnectionError as error:
+            fault = _broken(error.__cause__ or error)
+        except httpx2.HTTPError as error:
+            fault = _broken(error)
+        raise fault  # out here it is not chained to an error that may quote the key
+
+    def _sign(self, request: httpx2.Request) -> None:
+        """The client adds headers from OPENAI_* variables. They are for that address alone."""
+        headers = request.headers
+        if self.endpoint.key_variable != "OPENAI_API_KEY":
+            request.headers = headers = httpx2.Headers(
+                [p for p in headers.items() if p[0] in PLAIN_HEADERS or p[0].startswith("content-")]
+            )
+        if self.endpoint.key:
+            headers["Authorization"] = f"Bearer {self.endpoint.key}"
+        elif headers.get("Authorization") == "Bearer unset":
+            del headers["Authorization"]
+
+    def _chunks(self, response: httpx2.Response, alive: Callable[[bytes], bool]) -> Iterator[bytes]:
+        """The body's bytes. Padding that only keeps the connection open does not buy time."""
+        deadline, size = time.monotonic() + self._timeout, 0
+        try:
+            for chunk in response.iter_bytes():
+                size += len(chunk)
+                if size > BODY_BYTES:
+                    raise Fault("refused", "the reply is too long")
+                if alive(chunk):
+                    deadline = time.monotonic() + self._timeout
+                elif time.monotonic() > deadline:
+                    raise Fault("hung", "no answer in time")
+                yield chunk
+        except httpx2.HTTPError as error:
+            raise _broken(error) from None
+
+    def _events(self, response: httpx2.Response) -> Iterator[bytes]:
+        """The data of each server-sent event."""
+        rest = b""
+        for chunk in self._chunks(response, lambda chunk: b"data:" in chunk):
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from (line[5:].strip() for line in lines if line.startswith(b"data:"))
+        if rest.startswith(b"data:"):
+            yield rest[5:].strip()
+
+
+def _broken(error: BaseException) -> Fault:
+    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+        return Fault("unreachable", str(error) or "no connection")
+    if isinstance(error, httpx2.TimeoutException | openai.APITimeoutError):
+        return Fault("hung", "no answer in time")
+    return Fault("passing", "the connection broke before the reply was complete")
+
+
+def _retry_after(response: httpx2.Response) -> float | None:
+    """The wait that the server asks for, given in milliseconds, in seconds or as a date."""
+    from email.utils import parsedate_to_datetime
+
+    value = response.headers.get("retry-after", "")
+    readers: tuple[Callable[[], float], ...] = (
+        lambda: float(response.headers.get("retry-after-ms", "")) / 1000,
+        lambda: float(value),
+        lambda: parsedate_to_datetime(value).timestamp() - time.time(),
+    )
+    for read in readers:
+        try:
+            return max(0.0, read())
+        except (ValueError, OverflowError):
+            continue
+    return None
