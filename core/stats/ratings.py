@@ -1,0 +1,162 @@
+"""Ratings as counts of distinct rows, and an interval for any statistic of those counts.
+
+A statistic takes many sets of row weights at once and returns one value for each. The real
+counts give the figure. Random weights (the Bayesian bootstrap) give its interval.
+"""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .estimate import TAIL, Estimate, around, undefined
+from .rates import require_same_length
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+Column = Sequence[Hashable | None]
+
+MISSING = -1
+DRAWS = 2_000
+MOST_ROWS = 500
+IMAGINED_ITEMS = 2.0
+IMAGINED_ROWS = 128
+TOO_FEW = "too few items: it needs at least two with grades to compare"
+ONE_CLASS = "one class only: every grade is the same, so agreement cannot be told from chance"
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """`rows[i, rater]` is a position in `levels`, or MISSING. Row i occurs `counts[i]` times."""
+
+    levels: tuple[Hashable, ...]
+    rows: Codes
+    counts: Floats
+
+    @property
+    def n(self) -> int:
+        return round(self.counts.sum())
+
+    def values(self, rater: int) -> Floats:
+        """One rater's grade in each row, as a number."""
+        return np.array(self.levels, dtype=float)[self.rows[:, rater]]
+
+    def totals(self, weights: Floats, rater: int) -> Floats:
+        """The weight that a rater gave to each level, for each set of weights."""
+        codes, size = self.rows[:, rater], len(self.levels)
+        if len(weights) == 1:
+            return np.bincount(codes + 1, weights[0], size + 1)[None, 1:].astype(float)
+        return weights @ np.equal.outer(codes, np.arange(size)).astype(float)
+
+    def only(self, keep: NDArray[np.bool_]) -> "Ratings":
+        """The chosen rows."""
+        return replace(self, rows=self.rows[keep], counts=self.counts[keep])
+
+
+Statistic = Callable[[Ratings, Floats], Floats]
+
+
+def is_missing(value: object) -> bool:
+    """None, or the NaN that a data frame puts in its place."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def graded_by_all(*columns: Column) -> list[int]:
+    """The positions of the items that have a value in every column."""
+    require_same_length(*columns)
+    return [i for i, row in enumerate(zip(*columns, strict=True)) if not any(map(is_missing, row))]
+
+
+def as_number(value: object) -> float:
+    """A grade on a scale."""
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"The grade {value!r} is not a number. Use a nominal scale for words.")
+    return float(value)
+
+
+def tabulate(columns: Sequence[Column], *, ordinal: bool, at_least: int | None = None) -> Ratings:
+    """Count the items that have `at_least` so many grades; by default, one from every rater."""
+    require_same_length(*columns)
+    needed = len(columns) if at_least is None else at_least
+    seen = Counter(zip(*columns, strict=True))
+    kept = [row for row in seen if len(row) - sum(map(is_missing, row)) >= needed]
+    levels = {value for row in kept for value in row if not is_missing(value)}
+    numeric = ordinal or all(isinstance(level, Real) for level in levels)
+    ordered = sorted(levels, key=as_number) if numeric else sorted(levels, key=repr)
+    codes = {level: code for code, level in enumerate(ordered)}
+    rows = np.array([[codes.get(value, MISSING) for value in row] for row in kept], dtype=np.intp)
+    rows = rows.reshape(len(kept), len(columns))
+    order = np.lexsort(rows.T) if kept else np.arange(0)  # the items' order must not matter
+    counts = np.array([seen[row] for row in kept], dtype=float)
+    return Ratings(tuple(ordered), rows[order], counts[order])
+
+
+def midranks(totals: Floats) -> Floats:
+    """The mean rank of each level, less a constant, from the weight on each."""
+    return np.cumsum(totals, axis=1) - totals / 2
+
+
+def estimate(ratings: Ratings, statistic: Statistic, value: float | None = None) -> Estimate:
+    """The statistic with its interval. Give `value` if it was computed some quicker way."""
+    if ratings.n < 2:
+        return undefined(TOO_FEW, ratings.n)
+    if len(ratings.levels) < 2:
+        return undefined(ONE_CLASS, ratings.n)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if value is None:
+            value = float(statistic(ratings, ratings.counts[None])[0])
+        if not math.isfinite(value):
+            return undefined(ONE_CLASS, ratings.n)
+        draws = _draws(ratings, statistic, value)
+    low, high = np.quantile(draws[np.isfinite(draws)], [TAIL, 1 - TAIL])
+    return around(value, low, high, ratings.n)
+
+
+def _draws(ratings: Ratings, statistic: Statistic, value: float) -> Floats:
+    """With too many distinct rows, measure the noise on a sample and scale it down to n."""
+    random = np.random.default_rng(0)
+    sample = ratings if len(ratings.rows) <= MOST_ROWS else _sample(ratings, random)
+    smoothed = _with_imagined_items(sample, random)
+    weights = random.standard_gamma(smoothed.counts, (DRAWS, len(smoothed.counts)))
+    draws = statistic(smoothed, weights)
+    if sample is ratings:
+        return draws
+    noise: Floats = (draws - np.nanmedian(draws)) * math.sqrt(sample.n / ratings.n)
+    return np.minimum(value + noise, max(value, float(np.nanmax(draws)), 1.0))
+
+
+def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
+    size = ratings.n
+    while True:
+        size = size * 3 // 4
+        counts = random.multinomial(size, ratings.counts / ratings.n)
+        if np.count_nonzero(counts) <= MOST_ROWS:
+            break
+    rows = ratings.rows[counts > 0]
+    used = np.union1d(rows[rows != MISSING], [0, len(ratings.levels) - 1])
+    return Ratings(
+        tuple(ratings.levels[code] for code in used),
+        np.where(rows == MISSING, MISSING, np.searchsorted(used, rows)),
+        counts[counts > 0].astype(float),
+    )
+
+
+def _with_imagined_items(ratings: Ratings, random: np.random.Generator) -> Ratings:
+    """Spread two items' weight over rows that could have occurred (Jeffreys' prior, for 2 by 2).
+
+    A plain bootstrap of ten agreements never sees a disagreement, and would claim certainty.
+    """
+    size, raters = len(ratings.levels), ratings.rows.shape[1]
+    if size**raters <= IMAGINED_ROWS and (ratings.rows != MISSING).all():
+        rows = np.array(list(itertools.product(range(size), repeat=raters)))
+    else:
+        like = random.choice(ratings.rows, IMAGINED_ROWS, p=ratings.counts / ratings.n)
+        rows = np.where(like == MISSING, MISSING, random.integers(size, size=like.shape))
+    counts = np.full(len(rows), IMAGINED_ITEMS / len(rows))
+    return Ratings(ratings.levels, np.vstack([ratings.rows, rows]), np.r_[ratings.counts, counts])
