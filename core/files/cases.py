@@ -76,7 +76,8 @@ def _made_ids(inputs: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     ids = []
     for text in inputs:
-        digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+        # The letter keeps a spreadsheet from taking the id for a number.
+        digest = "c" + hashlib.sha256(text.encode()).hexdigest()[:11]
         seen[digest] += 1
         ids.append(digest if seen[digest] == 1 else f"{digest}-{seen[digest]}")
     return ids

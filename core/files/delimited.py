@@ -10,7 +10,8 @@ from ..errors import InputError
 from .grid import Grid, Row, check_shape, column_key, count_expected, excerpt, find_header
 from .write import unguard
 
-_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+# In a tie the first wins, since commas are common inside names and numbers.
+_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical bars"}
 _ONE_COLUMN = "\ud800"  # a delimiter that no decoded text can hold
 _SAMPLE_LINES = 500
 

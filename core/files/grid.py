@@ -49,7 +49,9 @@ def find_header(rows: list[Row], lines: list[int], expect: Sequence[str]) -> int
     for index in range(1, len(top)):
         gap = lines[index] - lines[index - 1] > 1 + sum(c.count("\n") for c in top[index - 1])
         if widths[index] > widths[header] and _could_be_header(top[index]):
-            if not (gap or hits[index] or not any(map(_could_be_header, top[header:index]))):
+            below = widths[index + 1 :]
+            starts_table = sum(width > widths[header] for width in below) > len(below) / 2
+            if any(map(_could_be_header, top[header:index])) and not (gap and starts_table):
                 break
             header = index
         elif widths[index] > 2 and _could_be_header(top[header]):

@@ -51,7 +51,7 @@ def decode(file: Upload) -> tuple[str, str]:
         if encoding != "utf-8":
             raise _not_text(file) from None
         text, encoding = _decode_legacy(file)
-    if "\0" in text and not file.data.startswith(codecs.BOM_UTF8):
+    if not file.data.startswith(codecs.BOM_UTF8) and _is_binary(text[:_SAMPLE]):
         raise _not_text(file)
     text = text.lstrip("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
     return unix_newlines(text), encoding
@@ -90,6 +90,10 @@ def _check_size(name: str, size: int) -> None:
         )
 
 
+def _is_binary(text: str) -> bool:
+    return len(re.findall(r"[\x00-\x08\x0e-\x19\x1c-\x1f]", text)) > len(text) / 30
+
+
 def _wide_encoding(data: bytes) -> str | None:
     """UTF-16 or UTF-32, known by its mark or by a zero in every other byte."""
     for mark, encoding in _MARKS:
@@ -105,13 +109,13 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def _decode_legacy(file: Upload) -> tuple[str, str]:
     """Text that is not valid UTF-8 does not name its encoding, so take the likeliest."""
-    head = file.data[:_SAMPLE]
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", head)) > len(head) / 50:
+    if b"\0" in file.data or _is_binary(file.data[:_SAMPLE].decode("latin-1")):
         raise _not_text(file)
     sample = b"\n".join(_lines_beyond_ascii(file.data))
     as_utf8 = sample.decode("utf-8", "replace")
     broken = as_utf8.count("\ufffd")
-    if file.data.startswith(codecs.BOM_UTF8) or len(re.findall("[^\0-\x7f]", as_utf8)) > 3 * broken:
+    mostly_utf8 = len(re.findall(r"[^\x00-\x7f]", as_utf8)) > 3 * broken
+    if mostly_utf8 or file.data.startswith(codecs.BOM_UTF8):
         mixed = file.data.decode("utf-8", "surrogateescape")
         strays = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(128, 256)}
         return mixed.translate(strays), "utf-8 mixed with cp1252"

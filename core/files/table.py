@@ -68,7 +68,7 @@ def _read_grid(file: Upload, expect: Sequence[str]) -> Grid:
     if file.data.startswith(b"PK\x03\x04"):
         return read_workbook(file, expect)
     text, encoding = decode(file)
-    if not text.strip():
+    if not text.strip(" \t\n,;"):
         return Grid([], [])
     suffix = PurePath(file.name).suffix.lower()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
@@ -144,7 +144,7 @@ def _check_names(name: str, line: int, columns: tuple[str, ...]) -> None:
         key = (column.startswith("_"), column_key(column))  # exports often hold both _id and id
         if key in seen:
             raise InputError(
-                f"{name}, row {line}: two columns are named {excerpt(column)}. Rename or remove one."
+                f"{name}, row {line}: two columns are named {excerpt(column)}. Rename one."
             )
         seen.add(key)
 

@@ -167,6 +167,8 @@ def _readings(text: str) -> dict[str, float]:
     text = text.replace("−", "-").replace("’", "'").removeprefix("'")
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
+    elif text.endswith("-") and text[:1].isdigit() and text[-2].isdigit():
+        text = "-" + text[:-1]
     match = _NUMBER.fullmatch(text)
     if not match:
         return {}
