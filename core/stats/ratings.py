@@ -25,7 +25,8 @@ Column = Sequence[Hashable | None]
 MISSING = -1
 DRAWS = 2_000
 MOST_ROWS = 500
-IMAGINED_ITEMS = 2.0
+GUESSES = 2.0  # imagined items; on a 2 by 2 table this is Jeffreys' prior
+AGREEMENTS = 0.5
 IMAGINED_ROWS = 128
 TOO_FEW = "too few items: it needs at least two with grades to compare"
 ONE_CLASS = "one class only: every grade is the same, so agreement cannot be told from chance"
@@ -113,22 +114,28 @@ def estimate(ratings: Ratings, statistic: Statistic, value: float | None = None)
             value = float(statistic(ratings, ratings.counts[None])[0])
         if not math.isfinite(value):
             return undefined(ONE_CLASS, ratings.n)
-        draws = _draws(ratings, statistic, value)
-    low, high = np.quantile(draws[np.isfinite(draws)], [TAIL, 1 - TAIL])
-    return around(value, low, high, ratings.n)
+        return around(value, *_interval(ratings, statistic, value), ratings.n)
 
 
-def _draws(ratings: Ratings, statistic: Statistic, value: float) -> Floats:
-    """With too many distinct rows, measure the noise on a sample and scale it down to n."""
+def _interval(ratings: Ratings, statistic: Statistic, value: float) -> tuple[float, float]:
+    """The wider limits of two bootstraps, one with imagined guesses and one with agreements.
+
+    A plain bootstrap of ten agreements never sees a miss, and would claim certainty. With too many
+    distinct rows, the noise is measured on a sample and scaled down to n.
+    """
     random = np.random.default_rng(0)
     sample = ratings if len(ratings.rows) <= MOST_ROWS else _sample(ratings, random)
-    smoothed = _with_imagined_items(sample, random)
-    weights = random.standard_gamma(smoothed.counts, (DRAWS, len(smoothed.counts)))
-    draws = statistic(smoothed, weights)
-    if sample is ratings:
-        return draws
-    noise: Floats = (draws - np.nanmedian(draws)) * math.sqrt(sample.n / ratings.n)
-    return np.minimum(value + noise, max(value, float(np.nanmax(draws)), 1.0))
+    ends: list[float] = []
+    for imagined, weight in zip(_imagined(sample, random), (GUESSES, AGREEMENTS), strict=True):
+        counts = np.r_[sample.counts, np.full(len(imagined), weight / len(imagined))]
+        smoothed = Ratings(sample.levels, np.vstack([sample.rows, imagined]), counts)
+        draws = statistic(smoothed, random.standard_gamma(counts, (DRAWS, len(counts))))
+        draws = draws[np.isfinite(draws)]
+        if sample is not ratings:
+            noise = (draws - np.median(draws)) * math.sqrt(sample.n / ratings.n)
+            draws = np.minimum(value + noise, max(draws.max(), 1))
+        ends.extend(np.quantile(draws, [TAIL, 1 - TAIL]))
+    return min(ends), max(ends)
 
 
 def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
@@ -147,16 +154,12 @@ def _sample(ratings: Ratings, random: np.random.Generator) -> Ratings:
     )
 
 
-def _with_imagined_items(ratings: Ratings, random: np.random.Generator) -> Ratings:
-    """Spread two items' weight over rows that could have occurred (Jeffreys' prior, for 2 by 2).
-
-    A plain bootstrap of ten agreements never sees a disagreement, and would claim certainty.
-    """
+def _imagined(ratings: Ratings, random: np.random.Generator) -> tuple[Codes, Codes]:
+    """Rows that could have occurred: every rater guessing, and every rater agreeing."""
     size, raters = len(ratings.levels), ratings.rows.shape[1]
     if size**raters <= IMAGINED_ROWS and (ratings.rows != MISSING).all():
-        rows = np.array(list(itertools.product(range(size), repeat=raters)))
-    else:
-        like = random.choice(ratings.rows, IMAGINED_ROWS, p=ratings.counts / ratings.n)
-        rows = np.where(like == MISSING, MISSING, random.integers(size, size=like.shape))
-    counts = np.full(len(rows), IMAGINED_ITEMS / len(rows))
-    return Ratings(ratings.levels, np.vstack([ratings.rows, rows]), np.r_[ratings.counts, counts])
+        guesses = np.array(list(itertools.product(range(size), repeat=raters)))
+        return guesses, guesses[np.ptp(guesses, axis=1) == 0]
+    like = random.choice(ratings.rows, IMAGINED_ROWS, p=ratings.counts / ratings.n)
+    grades, gaps = random.integers(size, size=like.shape), like == MISSING
+    return np.where(gaps, MISSING, grades), np.where(gaps, MISSING, grades[:, :1])

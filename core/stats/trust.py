@@ -10,6 +10,7 @@ Trust = Literal["high", "some", "low", "cannot_tell"]
 HIGH_KAPPA = 0.8
 SOME_KAPPA = 0.4
 FEWEST_LABELS = 20
+TOO_NEAR = 0.02  # to a threshold, for any likely number of labels to settle it
 
 
 def trust(kappa: Estimate) -> Trust:
@@ -26,7 +27,7 @@ def trust(kappa: Estimate) -> Trust:
 def labels_needed(kappa: Estimate) -> int | None:
     """About how many more labels would give a verdict, or lift "some" to "high", if kappa holds.
 
-    0 if the verdict is settled. None if kappa is undefined or sits on a threshold.
+    0 if the verdict is settled. None if kappa is undefined or too near a threshold.
     """
     if kappa.value is None or kappa.low is None or kappa.high is None:
         return None
@@ -35,7 +36,7 @@ def labels_needed(kappa: Estimate) -> int | None:
         return 0
     threshold = HIGH_KAPPA if verdict == "some" else SOME_KAPPA
     room = abs(kappa.value - threshold)
-    if room < 0.005:
+    if room < TOO_NEAR:
         return None
     reach = kappa.value - kappa.low if kappa.value > threshold else kappa.high - kappa.value
     power = 1 if kappa.value == 1 else 2  # with no misses the interval shrinks as 1/n, not its root
