@@ -45,7 +45,7 @@ def render_chart(spec: object, table: Rows) -> Rendered:
     columns = _columns(table)
     names = dict(reversed(list(zip(table.columns, columns, strict=True))))
     cleaner = Cleaner(lambda name: names.get(name, field_name(name)))
-    view = cleaner.view(spec)
+    view = cleaner.chart(spec)
     kinds = {name: holds(cells) for name, cells in columns.items()}
     parts = list(layers(view))
     problems = [*cleaner.refused, *(p for part in parts for p in field_problems(part, kinds))]

@@ -103,24 +103,25 @@ def summary(layer: Layer) -> str:
 
 def _misfits(channel: str, definition: Spec, content: Holds | None) -> Iterator[str]:
     name, kind, aggregate = (definition.get(key) for key in ("field", "type", "aggregate"))
+    says_type = kind or aggregate or definition.get("bin")
     lead = f'In "{channel}", "{name}" holds {content}'
     if kind is not None and kind not in TYPES:
         yield f'In "{channel}", "{kind}" is not a type. Use one of: {", ".join(TYPES)}.'
     elif aggregate and aggregate not in AGGREGATES:
-        yield f'In "{channel}", "{aggregate}" is not an aggregate. Use sum, mean, count, min or max.'
+        yield f'In "{channel}", "{aggregate}" is not an aggregate. Use sum, mean or count.'
     elif aggregate in _COUNTING or content in (None, "unknown"):
         return
     elif content != "numbers" and (definition.get("bin") or aggregate not in (None, "min", "max")):
         yield f"{lead}, not numbers. Remove its aggregate or bin, or use a field of numbers."
     elif content != "numbers" and kind == "quantitative" and not definition.get("timeUnit"):
-        yield f'{lead}, not numbers. Set "type": "{"temporal" if content == "dates" else "nominal"}".'
+        fitting = "temporal" if content == "dates" else "nominal"
+        yield f'{lead}, not numbers. Set "type": "{fitting}".'
     elif content != "dates" and (kind == "temporal" or definition.get("timeUnit")):
         fitting = "ordinal" if content == "numbers" else "nominal"
         unit = " and remove its timeUnit" if definition.get("timeUnit") else ""
         yield f'{lead}, not dates. Set "type": "{fitting}"{unit}.'
-    elif content == "numbers" and channel in ("x", "y", "theta"):
-        if not (kind or aggregate or definition.get("bin")):
-            yield f'{lead} but is drawn as labels. Set "type": "quantitative".'
+    elif content == "numbers" and channel in ("x", "y", "theta") and not says_type:
+        yield f'{lead} but is drawn as labels. Set "type": "quantitative".'
 
 
 def _unknown(part: Spec, fields: Fields) -> Iterator[str]:

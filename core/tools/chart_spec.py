@@ -6,7 +6,7 @@ straight quotes and backslashes.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,9 +36,9 @@ _FETCHING = _names("url href")
 _FIELD_KEYS = _names("field as groupby fold on regression loess density")
 _DATA_KEYS = _names("equal lt lte gt gte oneOf domain values datum sort")
 _TEXT_KEYS = (*_DATA_KEYS, *_names("title subtitle text format"))
-_WORD_KEYS = _names("""type aggregate op timeUnit unit order stack offset encoding scheme range value
+_WORD_KEYS = _names("""type aggregate op timeUnit unit order stack offset encoding scheme range
     color fill stroke shape orient anchor align baseline direction interpolate font extent method
-    point month day nice content frame x y size""")
+    value point month day nice content frame x y size""")
 _WORD_ENDINGS = _names("Color Align Anchor Baseline Orient Font Weight Style Overlap Cap Type")
 _OBJECT_KEYS = _names("""axis legend scale header title sort bin timeUnit point line tooltip filter
     and or not condition test aggregate joinaggregate window equal lt lte gt gte oneOf range domain
@@ -47,6 +47,7 @@ _WORD = re.compile(r"#?[\w-]+|(?:rgb|hsl)a?\([\d\s.,%]+\)")
 _TIME_UNIT = re.compile(
     r"(binned)?(utc)?(year|quarter|month|week|dayofyear|day|date|hours|minutes|(milli)?seconds)+"
 )
+_TIME_VALUE = re.compile(r"-?#?\w+|\d[\d/:. TZ-]*|[A-Za-z]+ \d[\d, ]*")
 _QUOTES = str.maketrans({'"': "”", "'": "’", "\\": "/"})
 _MOST_LAYERS = 10
 
@@ -70,7 +71,17 @@ class Cleaner:
     dropped: list[str] = field(default_factory=list)  # faults that the chart can be drawn without
     facts: list[str] = field(default_factory=list)
 
-    def view(self, spec: Spec) -> Spec:
+    def chart(self, spec: Spec) -> Spec:
+        """The allowed part of a spec. It must not be drawn if anything was refused."""
+        clean = self._view(spec)
+        for text in _timed_text(clean):
+            if not _TIME_VALUE.fullmatch(text):
+                self.refused.append(
+                    f'"{text:.40}" is not allowed with a timeUnit. Use a number or a date.'
+                )
+        return clean
+
+    def _view(self, spec: Spec) -> Spec:
         """A whole chart, or one of its layers."""
         clean: Spec = {}
         for key, value in spec.items():
@@ -79,7 +90,7 @@ class Cleaner:
             elif key == "encoding" and isinstance(value, dict):
                 clean[key] = self._encoding(value)
             elif key == "layer" and _objects(value) and len(value) <= _MOST_LAYERS:
-                clean[key] = [self.view(layer) for layer in value]
+                clean[key] = [self._view(layer) for layer in value]
             elif key == "transform" and (value == [] or _objects(value)):
                 clean[key] = [self._transform(step) for step in value]
             elif key in ("encoding", "layer", "transform"):
@@ -108,7 +119,7 @@ class Cleaner:
     def _forbid(self, key: str, value: object) -> None:
         if key in _FETCHING:
             self.refused.append(f'"{key}" is not allowed: a chart may not load or link. Remove it.')
-        elif key in ("filter", "test", "and", "or", "not") and isinstance(value, str):
+        elif key in ("filter", "test", "and", "or", "not"):
             self.refused.append(
                 f'An expression in "{key}" is not allowed. Write {{"field": NAME, "gt": 0}}, '
                 "with equal, lt, gt, range or oneOf."
@@ -173,8 +184,8 @@ class Cleaner:
             return [self._value(key, item, is_text) for item in value]
         if isinstance(value, dict) and key in _OBJECT_KEYS:
             return self._options(value)
-        if isinstance(value, dict) and "expr" in value:
-            self._forbid("expr", value)
+        if isinstance(value, dict) and (code := [name for name in _CODE if name in value]):
+            self._forbid(code[0], value)
             return None
         if key in _FIELD_KEYS and isinstance(value, str | int):
             return self.rename(str(value))
@@ -188,6 +199,37 @@ class Cleaner:
             if _WORD.fullmatch(value):
                 return value
         raise ValueError
+
+
+def _timed_text(chart: Spec) -> Iterator[str]:
+    """Values that meet a timeUnit, which Vega-Lite pastes into an expression without quotes."""
+    parts = list(_parts(chart))
+    groups = [[part] for part in parts]
+    # Layers share a channel's settings, so its timeUnit and its values may stand apart.
+    encodings = [part["encoding"] for part in parts if isinstance(part.get("encoding"), dict)]
+    groups += [list(_parts([each.get(channel) for each in encodings])) for channel in _CHANNELS]
+    for group in groups:
+        if any("timeUnit" in part for part in group):
+            for part in _parts(group):
+                yield from _texts([part.get(key) for key in (*_DATA_KEYS, "range")])
+
+
+def _parts(value: object) -> Iterator[Spec]:
+    """Every object in a JSON value."""
+    if isinstance(value, dict):
+        yield value
+        yield from _parts(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _parts(item)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
 
 
 def _objects(value: object) -> bool:

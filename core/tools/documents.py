@@ -1,6 +1,5 @@
 """Full-text search over a folder of Markdown and text files."""
 
-import codecs
 import re
 import sqlite3
 import textwrap
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from .. import limits
 from ..errors import InputError
+from ..files.source import read_text
 from ..trace import Source, Sources
 from .search import content_words
 
@@ -36,7 +36,7 @@ class Documents:
             "title, text, document UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')"
         )
         for number, file in enumerate(files):
-            title, body = _title_and_body(_read(file), file.name)
+            title, body = _title_and_body(read_text(file), file.name)
             self._index.executemany(
                 "INSERT INTO passages VALUES (?, ?, ?)",
                 ((title, passage, number) for passage in _passages(body)),
@@ -77,35 +77,6 @@ def _files(folder: Path) -> list[Path]:
             f"{folder} holds over {limits.FILE_BYTES // 2**20} MB of text. Name a smaller folder."
         )
     return files
-
-
-def _read(file: Path) -> str:
-    try:
-        text = _decode(file.read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
-    if text is None or "\0" in text:
-        raise InputError(f"{file} is not text. Save it as UTF-8, or move it out of the folder.")
-    return "\n".join(text.splitlines())
-
-
-def _decode(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" not in data:
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            # Accents that stand alone mean Western text, on which a detector often guesses wrong.
-            runs = re.findall(rb"[\x80-\xff]+", data)
-            if sum(map(len, runs)) <= 1.3 * len(runs):
-                return data.decode("cp1252", "replace")
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data).best()
-    return None if guess is None else str(guess)
 
 
 def _title_and_body(text: str, file_name: str) -> tuple[str, str]:

@@ -180,12 +180,12 @@ def _table_hints(name: str, tables: Sequence[Table]) -> list[str]:
 def _column_hints(
     name: str, owner: str, used: Sequence[Table], tables: Sequence[Table]
 ) -> list[str]:
-    if here := [table for table in used if _has(table, name)]:
+    holders = [table for table in tables if _has(table, name)]
+    holders = [table for table in holders if table.name.lower() == owner.lower()] or holders
+    if here := [table for table in used if table in holders]:
         return [f"{name} is in {quoted(here[0].name)}. Put that table's name or alias before it."]
-    # The query says Artist.Name, or ArtistName, and has not joined Artist.
-    places = [(t, name) for t in tables if t.name.lower() == owner.lower() and _has(t, name)]
-    places = places or [(t, name) for t in tables if _has(t, name)]
-    places = places or [
+    # With no holder, ArtistName or Artist may still mean Artist.Name.
+    places = [(table, name) for table in holders] or [
         (t, c.name)
         for t in tables
         for c in t.columns
