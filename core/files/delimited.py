@@ -7,7 +7,16 @@ from itertools import islice
 
 from .. import limits
 from ..errors import InputError
-from .grid import Grid, Row, check_shape, column_key, count_expected, excerpt, find_header
+from .grid import (
+    Grid,
+    Row,
+    cell_too_long,
+    check_shape,
+    column_key,
+    count_expected,
+    excerpt,
+    find_header,
+)
 from .write import unguard
 
 # In a tie the first wins, since commas are common inside names and numbers.
@@ -17,8 +26,9 @@ _SAMPLE_LINES = 500
 
 
 def read_delimited(name: str, text: str, expect: Sequence[str]) -> Grid:
-    check_shape(name, cells=text.count("\n"))
-    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))  # ours is checked later
+    check_shape(name, rows=text.count("\n") // 3)  # a first bound: a row may take several lines
+    # The exact limit on a cell is checked later. This one stops a runaway quote early.
+    csv.field_size_limit(max(csv.field_size_limit(), 20 * limits.CELL_CHARS))
     lines = text.split("\n")
     if declared := re.match(r'"?sep=([^"\w])"?[,;\t ]*$', lines[0], re.I):
         delimiter, lines[0] = declared[1], ""
@@ -52,6 +62,8 @@ def read_delimited(name: str, text: str, expect: Sequence[str]) -> Grid:
 def _find_delimiter(lines: list[str], expect: Sequence[str]) -> str:
     """The delimiter that gives the expected names and rows as wide as the header."""
     sample = [line[:20_000] for line in islice(filter(None, lines), _SAMPLE_LINES)]
+    if all_quoted := re.match(r'"(?:[^"]|"")*+"([\t;,|])"', sample[0]):
+        return all_quoted[1]
     scores = {delimiter: _fit(sample, delimiter, expect) for delimiter in _NAMES}
     best = max(scores, key=lambda delimiter: scores[delimiter])
     return best if scores[best][2] else _ONE_COLUMN
@@ -92,7 +104,9 @@ def _split(name: str, lines: list[str], delimiter: str) -> Iterator[tuple[int, R
     while (start := reader.line_num) < len(lines):
         try:
             row = next(reader)
-        except csv.Error:
+        except csv.Error as error:
+            if "field limit" in str(error) and reader.line_num == start + 1:
+                raise cell_too_long(name, start + 1) from None
             if reader.line_num > start + 1 or lines[start].count('"') % 2:
                 raise InputError(
                     f"{name}, row {start + 1}: a quote opens and is not closed properly in "

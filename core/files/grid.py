@@ -85,6 +85,13 @@ def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
             )
 
 
+def cell_too_long(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, row {line}: a cell is longer than the limit of "
+        f"{limits.CELL_CHARS:,} characters. Shorten it."
+    )
+
+
 def excerpt(text: str) -> str:
     """A short quotation for a message, with control characters spelled out."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

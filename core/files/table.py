@@ -9,7 +9,7 @@ from pathlib import PurePath
 from .. import limits
 from ..errors import InputError
 from .delimited import read_delimited
-from .grid import Grid, Row, column_key, excerpt
+from .grid import Grid, Row, cell_too_long, column_key, excerpt
 from .jsontext import parse_json, read_json
 from .source import Source, Upload, decode, load, read_text
 from .workbook import read_workbook
@@ -87,10 +87,7 @@ def _check_cells(name: str, grid: Grid) -> None:
         return
     for line, row in zip(grid.lines, grid.rows, strict=True):
         if max(map(len, row)) > limits.CELL_CHARS:
-            raise InputError(
-                f"{name}, row {line}: a cell is longer than the limit of "
-                f"{limits.CELL_CHARS:,} characters. Shorten it."
-            )
+            raise cell_too_long(name, line)
 
 
 def _tidy(name: str, grid: Grid) -> Table:
