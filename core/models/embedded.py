@@ -15,7 +15,7 @@ from pathlib import Path
 from ..errors import InputError, ModelUnavailableError
 from .providers import Endpoint
 
-CONTEXT = 4096  # tokens for each slot, prompt and reply together
+CONTEXT = 8192  # tokens for a lone slot, and half as many for each of several
 MAX_TOKENS = 1024  # unless a call says otherwise: a small model can repeat itself for ever
 START_SECONDS = 600
 SCRIPT = Path(__file__).with_name("serve.py")
@@ -32,8 +32,12 @@ _lock = threading.Lock()
 
 
 def slots(name: str) -> int:
-    """How many requests are answered at once. A larger model's slots take far more memory."""
-    return _number("REDRAFT_SLOTS", 4 if name == "local-small" else 2)
+    """How many requests are answered at once. A larger model's slots take far more memory.
+
+    One request keeps one or two threads busy. More slots would only read each prefix again.
+    """
+    most = 4 if name == "local-small" else 2
+    return _number("REDRAFT_SLOTS", most if _threads() > 2 else 1)
 
 
 def running(path: Path, slot_count: int) -> Server:
@@ -58,8 +62,8 @@ def _start(path: Path, slot_count: int) -> Server:
         "path": str(path),
         "key": key,
         "slots": slot_count,
-        "context": CONTEXT,
-        "threads": _number("REDRAFT_THREADS", _default_threads()),
+        "context": CONTEXT if slot_count == 1 else CONTEXT // 2,
+        "threads": _threads(),
         "prefix_cache": os.environ.get("REDRAFT_PREFIX_CACHE") != "0",
     }
     with tempfile.TemporaryFile() as log:
@@ -68,7 +72,7 @@ def _start(path: Path, slot_count: int) -> Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env={"GOMP_SPINCOUNT": "10000", **os.environ},  # waiting threads soon go to sleep
+            env={"GOMP_SPINCOUNT": "1000", **os.environ},  # waiting threads soon go to sleep
             start_new_session=True,  # Ctrl-C is for the parent, which may want to finish a call
         )
         address = _introduce(process, json.dumps(settings))
@@ -111,11 +115,11 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         pass
 
 
-def _default_threads() -> int:
+def _threads() -> int:
     """Every core of a small computer; half of a large one's, which are seldom all real."""
     usable = getattr(os, "sched_getaffinity", None)
     cores = len(usable(0)) if usable else os.cpu_count() or 1
-    return min(cores, max(4, cores // 2), 16)
+    return _number("REDRAFT_THREADS", min(cores, max(4, cores // 2), 16))
 
 
 def _number(variable: str, default: int) -> int:

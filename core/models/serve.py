@@ -32,8 +32,6 @@ def start(settings: dict[str, Any]) -> Any:
     for cpu in (params.cpuparams, params.cpuparams_batch):
         cpu.n_threads = settings["threads"]
         cpu.poll = 0
-    if os.environ.get("XFA"):
-        params.flash_attn_type = int(os.environ["XFA"])
     return xllamacpp.Server(params)
 
 
