@@ -59,12 +59,12 @@ def confusion(judge: Column, person: Column, levels: Column = ()) -> Confusion:
 
 def cohen_kappa(judge: Column, person: Column) -> Estimate:
     """Agreement beyond chance: 1 is perfect, 0 is what guessing would give."""
-    return estimate(tabulate([judge, person], ordinal=False), kappa_of)
+    return _kappa(tabulate([judge, person], ordinal=False), kappa_of)
 
 
 def weighted_kappa(judge: Column, person: Column) -> Estimate:
     """Kappa where a miss costs its squared distance on the scale, used levels or not."""
-    return estimate(tabulate([judge, person], ordinal=True), weighted_kappa_of)
+    return _kappa(tabulate([judge, person], ordinal=True), weighted_kappa_of)
 
 
 def spearman(judge: Column, person: Column) -> Estimate:
@@ -130,6 +130,13 @@ def weighted_kappa_of(ratings: Ratings, weights: Floats) -> Floats:
     x, y = ratings.values(0) - origin, ratings.values(1) - origin
     by_chance = weights @ (x**2 + y**2) - 2 * (weights @ x) * (weights @ y) / weights.sum(axis=1)
     return np.asarray(1 - weights @ (x - y) ** 2 / by_chance)
+
+
+def _kappa(ratings: Ratings, statistic: Statistic) -> Estimate:
+    """If people gave one grade throughout, kappa would be 0 however good the judge is."""
+    if ratings.n >= 2 and np.ptp(ratings.rows[:, 1]) == 0:
+        return undefined("one class only: people gave every item the same grade", ratings.n)
+    return estimate(ratings, statistic)
 
 
 def _spearman_of(ratings: Ratings, weights: Floats) -> Floats:

@@ -135,7 +135,7 @@ def _nearness(judge: Column, person: Column, ordinal: bool) -> list[float]:
 
 def _pooled(ratings: Ratings, weights: Floats) -> Floats:
     """The weight on each level, over all raters."""
-    return np.sum([ratings.totals(weights, r) for r in range(ratings.rows.shape[1])], axis=0)
+    return np.asarray(sum(ratings.totals(weights, r) for r in range(ratings.rows.shape[1])))
 
 
 def _nominal_disagreement(ratings: Ratings, weights: Floats) -> tuple[Floats, Floats]:

@@ -30,7 +30,7 @@ def clustered_rate(values: Sequence[float], clusters: Sequence[Hashable]) -> Est
     if len(sizes) == n and all(value in (0, 1) for value in values):
         return rate(int(sum(values)), n)
     share = math.fsum(values) / n
-    variance = _variance_of_mean(values, clusters) if len(sizes) > 1 else 0.0
+    variance = math.hypot(*_residuals(values, clusters)) ** 2 if len(sizes) > 1 else 0.0
     if variance < 1e-20:  # nothing shows how alike a cluster's items are, so assume the worst
         effective = n**2 / sum(size**2 for size in sizes.values())
         return around(share, *_wilson(share, effective, Z), n)
@@ -39,7 +39,7 @@ def clustered_rate(values: Sequence[float], clusters: Sequence[Hashable]) -> Est
 
 
 def mean(values: Sequence[float], clusters: Sequence[Hashable] | None = None) -> Estimate:
-    """The mean with Student's interval, on a cluster-robust error if clusters are given."""
+    """The mean with Student's interval, by cluster if given, stretched towards a long tail."""
     n = len(values)
     clusters = range(n) if clusters is None else clusters
     require_finite(values)
@@ -50,11 +50,14 @@ def mean(values: Sequence[float], clusters: Sequence[Hashable] | None = None) ->
     if count < 2:
         return Estimate(value, None, None, n, "an interval needs at least two separate cases")
     scale = max(map(abs, values)) or 1.0
-    error = math.sqrt(_variance_of_mean([each / scale for each in values], clusters))
+    residuals = _residuals([each / scale for each in values], clusters)
+    error = math.hypot(*residuals)
     if error < 1e-12:
         return Estimate(value, None, None, n, "the values do not vary, so there is no interval")
-    margin = _student(count - 1) * error * scale
-    return around(value, value - margin, value + margin, n)
+    t = _student(count - 1)
+    skew = math.fsum((each / error) ** 3 for each in residuals) * (2 * Z**2 + 1) / 6
+    below, above = (t + max(0, -skew)) * error * scale, (t + max(0, skew)) * error * scale
+    return around(value, value - below, value + above, n)
 
 
 def require_same_length(*columns: Sequence[object]) -> None:
@@ -82,14 +85,14 @@ def _wilson(share: float, n: float, z: float) -> tuple[float, float]:
     return max(0.0, centre - margin), min(1.0, centre + margin)
 
 
-def _variance_of_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> float:
-    """Each cluster's residual, scaled up for how far that cluster pulls the mean to itself."""
+def _residuals(values: Sequence[float], clusters: Sequence[Hashable]) -> list[float]:
+    """Each cluster's pull on the mean. Their squares add up to the mean's variance."""
     n, sizes = len(values), Counter(clusters)
     centre = math.fsum(values) / n
-    residuals: defaultdict[Hashable, float] = defaultdict(float)
+    totals: defaultdict[Hashable, float] = defaultdict(float)
     for value, cluster in zip(values, clusters, strict=True):
-        residuals[cluster] += value - centre
-    return math.fsum(total**2 / (1 - sizes[key] / n) for key, total in residuals.items()) / n**2
+        totals[cluster] += value - centre
+    return [total / n / math.sqrt(1 - sizes[key] / n) for key, total in totals.items()]
 
 
 def _student(freedom: int) -> float:

@@ -42,7 +42,7 @@ class Ratings:
 
     @property
     def n(self) -> int:
-        return round(self.counts.sum())
+        return int(self.counts.sum())
 
     def values(self, rater: int) -> Floats:
         """One rater's grade in each row, as a number."""
@@ -53,7 +53,7 @@ class Ratings:
         codes, size = self.rows[:, rater], len(self.levels)
         if len(weights) == 1:
             return np.bincount(codes + 1, weights[0], size + 1)[None, 1:].astype(float)
-        return weights @ np.equal.outer(codes, np.arange(size)).astype(float)
+        return np.asarray(weights @ np.equal.outer(codes, np.arange(size)).astype(float))
 
     def only(self, keep: NDArray[np.bool_]) -> "Ratings":
         """The chosen rows."""

@@ -75,6 +75,7 @@ def test_ten_agreements_are_not_certainty(figure):
 @pytest.mark.parametrize("figure", FIGURES[1:5])
 def test_undefined_figures_say_why(figure):
     assert "one class only" in figure([1] * 9, [1] * 9).undefined
+    assert "people gave every item" in figure([1] * 8 + [0], [1] * 9).undefined
     assert "too few" in figure([1, None], [0, 1]).undefined
 
 
@@ -94,6 +95,10 @@ def test_errors_are_shares_of_what_people_failed_and_passed():
     assert ours.false_fail_rate(judge, person).value == 1 / 2
     assert ours.false_pass_rate([True], [True]).undefined == "people failed no item"
     assert ours.generosity([5, 4, 3], [3, 3, 3]).value == 1
+
+
+def test_a_judge_that_passes_everything_has_kappa_zero():
+    assert ours.cohen_kappa([1] * 10, [1] * 9 + [0]).value == 0
 
 
 def test_words_are_nominal_only():

@@ -35,11 +35,18 @@ def test_identical_repeats_add_no_certainty(passed):
 
 
 @pytest.mark.parametrize("n", [2, 3, 4, 5, 6, 7, 30, 1000])
-def test_mean_is_students(n):
-    values = np.random.default_rng(n).normal(3, 1, n).tolist()
+def test_mean_of_symmetric_values_is_students(n):
+    values = np.linspace(2, 4, n).tolist()
     found = mean(values)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert (found.low, found.high) == pytest.approx(tuple(expected), abs=1e-3)
+
+
+def test_a_long_tail_stretches_its_side_of_the_interval():
+    values = [1] * 18 + [3, 9]
+    found, student = mean(values), stats.ttest_1samp(values, 0).confidence_interval()
+    assert found.low == pytest.approx(student.low, abs=1e-3)
+    assert found.high > student.high + 0.1
 
 
 def test_mean_of_identical_repeats_is_the_mean_of_the_cases():
