@@ -115,7 +115,7 @@ def read_events(events: Iterable[bytes], on_text: Callable[[str], None] | None) 
                 place = piece.get("id") or next(reversed(calls), 0)
             _merge(calls.setdefault(str(place), {}), piece)
         if on_text and delta:
-            on_text(content)
+            on_text(_storable(content))
     if finish == "error" or not (finish or done):
         raise Fault("passing", "the stream ended before the reply was complete")
     message = {"content": content, "reasoning": reasoning, "tool_calls": list(calls.values())}

@@ -1,6 +1,7 @@
 """Reading what a model meant out of what it wrote."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,9 +12,9 @@ _OPENING = re.compile(r"\s*<(think|thinking)>")
 _CLOSING = re.compile(r"</think(?:ing)?>")
 _FENCE = re.compile(r"`{3,}")
 _LANGUAGE = re.compile(r"[ \t]*[\w+.#-]*[ \t]*\r?\n|(?:json|sql)\b", re.IGNORECASE)
-_START = re.compile(r'\{\s*["}]|\[')
+_START = re.compile(r'\{\s*["}]|\[[\s\[]*')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
-_SCANS = 8  # how many times over a reply may be read, so that time stays linear
+_SCANS = 4  # how many times over a reply may be read, so that time stays linear
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
@@ -66,11 +67,13 @@ def _is_json(text: str) -> bool:
     return _parse(text.strip()) is not None
 
 
-def _refuse(constant: str) -> None:
-    raise ValueError(f"{constant} is not JSON")
+def _finite(number: str) -> float:
+    if not math.isfinite(float(number)):
+        raise ValueError(f"{number} is not a JSON number")
+    return float(number)
 
 
-_DECODER = json.JSONDecoder(strict=False, parse_constant=_refuse)
+_DECODER = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_finite)
 
 
 def _parse(text: str) -> Any | None:
@@ -104,14 +107,16 @@ def _values(text: str) -> Iterator[Any]:
         if value is not None:
             yield value
             position = end
-        elif text[start.start()] == "{" and end < 0:
-            position = max(start.end(), _next_line_object(text, start.end()))
+        elif start[0].startswith(
+            "{"
+        ):  # a part of a broken object must not pass for the whole reply
+            position = end if end > 0 else _next_line_object(text, start.end())
         else:
-            position = start.start() + 1
+            position = start.end()
 
 
 def _next_line_object(text: str, position: int) -> int:
-    """Past an object that never closes: its parts must not be taken for the whole reply."""
+    """Where a line next starts with an object: a second try, after one that never closed."""
     found = text.find("\n{", position)
     return found if found >= 0 else len(text)
 

@@ -1,5 +1,6 @@
 """The embedded models' files: where they live, and how they get there."""
 
+import errno
 import hashlib
 import io
 import os
@@ -22,6 +23,7 @@ SMALL_REPO = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALL_SOURCES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 SIZES = {DEFAULT: 2_500_000_000, SMALL: 725_783_078}  # the first is rounded
 REFUSAL_SECONDS = 3600  # how long a hub that would not serve `local` is left alone
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.EFBIG)
 FALLBACK_NOTICE = (
     "The default model (Qwen3-4B) could not be downloaded, so local-small (SmolLM2-360M) is "
     "used instead. It is much weaker."
@@ -204,7 +206,7 @@ def _fetch(repo: str, file: str, scratch: Path, on_progress: Progress) -> Path:
     try:
         return Path(hf_hub_download(repo, file, local_dir=scratch, tqdm_class=Bar))
     except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:
-        if isinstance(error, OSError) and error.errno:  # the disk, not the hub
+        if getattr(error, "errno", None) in DISK_FAULTS:
             raise
         raise _not_served(repo, error) from None
 

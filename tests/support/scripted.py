@@ -194,6 +194,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(200, "text/event-stream", {"Transfer-Encoding": "chunked"})
             self._words(reply.text)
             if reply.politely:
+                self.close_connection = False
                 self.wfile.write(b"0\r\n\r\n")
 
     def _words(self, text):
