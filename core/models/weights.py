@@ -186,7 +186,7 @@ def _ask_size(repo: str, file: str) -> int | None:
 def _fetch(repo: str, file: str, scratch: Path, on_progress: Progress) -> Path:
     import httpx2
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     what = f"Downloading {repo.partition('/')[2]}"
 

@@ -1,6 +1,5 @@
-"""The real local-small. These tests download it only when REDRAFT_LIVE is set."""
+"""The real local-small, which these tests download (726 MB) if it is not on disk."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -20,8 +19,6 @@ CAPITAL = [{"role": "user", "content": "What is the capital of France?"}]
 
 @pytest.fixture(scope="module", autouse=True)
 def small():
-    if not (os.environ.get("REDRAFT_LIVE") or weights.is_downloaded("local-small")):
-        pytest.skip("needs local-small: set REDRAFT_LIVE=1 to download it (726 MB)")
     weights.download("local-small")
     yield
     embedded.stop_all()
