@@ -27,7 +27,9 @@ class Criterion:
         if len(self.scale) == 1:
             raise InputError(f"{where} has a scale of one score. Give it two or more.")
         if self.pass_from is not None and self.pass_from not in list(self.scale):
-            raise InputError(f"{where} has pass_from = {self.pass_from}. Pick a score on its scale.")
+            raise InputError(
+                f"{where} has pass_from = {self.pass_from}. Pick a score on its scale."
+            )
         if self.pairwise and self.scale:
             raise InputError(f"{where} is pairwise, so it takes no scale. Remove one of the two.")
 
@@ -84,7 +86,7 @@ def _criterion(entry: Mapping[str, Any], where: str) -> Criterion:
         scale = {int(score): str(rule) for score, rule in entry.get("scale", {}).items()}
     except (AttributeError, ValueError):
         raise InputError(
-            f'{where}: a scale gives a rule for each whole number: scale = {{ 1 = "...", 2 = "..." }}.'
+            f'{where}: give each whole number a rule: scale = {{ 1 = "...", 2 = "..." }}.'
         ) from None
     return Criterion(
         entry.get("name", ""),

@@ -82,6 +82,10 @@ class Picture:
 
     png_base64: str
 
+    @property
+    def url(self) -> str:
+        return f"data:image/png;base64,{self.png_base64}"
+
 
 @dataclass(frozen=True)
 class ToolUse:
@@ -127,6 +131,10 @@ class Step:
     by_person: bool = False
     started: float = 0.0  # seconds of work since the trace began
     seconds: float = 0.0
+
+    @property
+    def ended(self) -> float:
+        return self.started + self.seconds
 
 
 @dataclass(frozen=True)
@@ -185,7 +193,7 @@ class Trace:
 
     @property
     def seconds(self) -> float:
-        return max((step.started + step.seconds for step in self.steps), default=0.0)
+        return max((step.ended for step in self.steps), default=0.0)
 
     @property
     def state(self) -> dict[str, Any]:
@@ -209,7 +217,7 @@ class Trace:
         """What went wrong on the way, whatever the outcome."""
         actions = [step.text for step in self.of("action")]
         found: dict[Trouble, bool] = {
-            "tool_error": any(step.problems for step in self.of("observation")),
+            "tool_error": any(s.problems for s in self.steps if s.kind == "observation"),
             "parse_error": bool(self.of("unreadable")),
             "invented": bool(self.of("invented")),
             "repeated_action": len(set(actions)) < len(actions),
@@ -234,7 +242,9 @@ class Trace:
         """An unfinished copy of the first `keep` steps."""
         if not 0 <= keep <= len(self.steps):
             raise InputError(f"This trace has {len(self.steps)} steps, so {keep} cannot be kept.")
-        steps = tuple(step for step in self.steps[:keep] if step.kind != "error")
+        steps = self.steps[:keep]
+        while steps and (steps[-1].kind == "error" or steps[-1].parent is not None):
+            steps = steps[:-1]  # nested work is kept whole or done again
         made = [step for step in steps if step.node]
         paths = list(self.paths[: made[-1].pass_number] if made else ())
         if paths and made[-1].node in paths[-1]:
@@ -253,7 +263,7 @@ class Trace:
             len(trace.steps),
             "human",
             text,
-            pass_number=max(len(trace.paths), 1),
+            pass_number=len(trace.paths),
             by_person=True,
             started=trace.seconds,
         )
@@ -262,6 +272,8 @@ class Trace:
     def rewritten(self, step_id: int, text: str, detail: Detail | None = None) -> "Trace":
         """A fork in which a person wrote this step. The steps after it are left out."""
         trace = self.fork(step_id + 1)
+        if len(trace.steps) <= step_id:
+            raise InputError("An error or a nested step cannot be edited. Pick an earlier step.")
         old = trace.steps[-1]
         lines = tuple(line.strip() for line in text.splitlines() if line.strip())
         new = replace(

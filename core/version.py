@@ -55,7 +55,9 @@ class Version:
             if kind is float and type(value) is int:
                 object.__setattr__(self, setting.name, float(value))
             elif isinstance(kind, type) and kind in _TYPES and type(value) is not kind:
-                raise InputError(f"The setting {setting.name} is {value!r}. Make it {_TYPES[kind]}.")
+                raise InputError(
+                    f"The setting {setting.name} is {value!r}. Make it {_TYPES[kind]}."
+                )
         for name, (low, high) in _RANGES.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise InputError(f"The setting {name} is {value}. Choose from {low} to {high}.")

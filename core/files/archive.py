@@ -1,0 +1,79 @@
+"""A whole run as JSON Lines: the format of exports and of the bundled samples.
+
+The first line is `{"redraft": 1, "run": {...}}`. Each later one holds a `result` or a `label`.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from ..errors import InputError
+from ..records import Label, Result, Run
+from ..store import Store
+from ..store.codec import to_json
+from .table import parse_json
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Archive:
+    run: Run
+    results: list[Result]
+    labels: list[Label]
+
+
+def archive_lines(run: Run, results: Iterable[Result], labels: Iterable[Label]) -> Iterator[str]:
+    yield to_json({"redraft": FORMAT, "run": replace(run, owner="", revision=0)}) + "\n"
+    for result in results:
+        yield to_json({"result": result}) + "\n"
+    for label in labels:
+        yield to_json({"label": label}) + "\n"
+
+
+def stored_lines(store: Store, name: str) -> Iterator[str]:
+    return archive_lines(store.runs.get(name), store.results.each(name), store.labels.all(name))
+
+
+def is_archive(text: str) -> bool:
+    return text.lstrip()[:40].replace(" ", "").startswith('{"redraft":')
+
+
+def read_archive(text: str, where: str) -> Archive:
+    """Read and check every line. Nothing is stored."""
+    lines = [(f"{where}, line {n}", line) for n, line in enumerate(text.split("\n"), 1)]
+    entries = ((place, parse_json(line, place)) for place, line in lines if line.strip())
+    place, head = next(entries, (where, None))
+    if not isinstance(head, dict) or "redraft" not in head:
+        raise InputError(f"{where} is not a Redraft export. Make one with `redraft export`.")
+    if head["redraft"] != FORMAT:
+        raise InputError(f"{where} was written by a newer Redraft. Upgrade Redraft to open it.")
+    archive = Archive(_checked(Run, head.get("run"), place), [], [])
+    for place, entry in entries:
+        if isinstance(entry, dict) and "label" in entry:
+            archive.labels.append(_checked(Label, entry["label"], place))
+            continue
+        result = _checked(Result, entry.get("result") if isinstance(entry, dict) else None, place)
+        if [step.id for step in result.trace.steps] != list(range(len(result.trace.steps))):
+            raise InputError(f"{place}: the steps are out of order. Export the run again.")
+        archive.results.append(result)
+    return archive
+
+
+def _checked(kind: type, data: object, place: str) -> Any:
+    from pydantic import ValidationError
+
+    try:
+        return _adapter(kind).validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or kind.__name__.lower()
+        raise InputError(f"{place}, {field}: {first['msg']}. Export the run again.") from None
+
+
+@cache
+def _adapter(kind: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)

@@ -1,0 +1,265 @@
+"""Stored results: whole ones with their traces, and light rows for lists."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..records import Case, Grade, Result, Status, Summary
+from ..trace import Exchange, Stop, Trace, Trouble
+from .codec import read_call, read_step, step_record, to_json
+from .connection import Connection
+from .grades import INSERT_GRADE, grade_row
+from .runs import Runs
+
+_COLUMNS = [
+    "id",
+    "run_id",
+    "position",
+    "case_id",
+    "repeat",
+    "case_group",
+    "status",
+    "score",
+    "stop",
+    "troubles",
+    "calls",
+    "cached_calls",
+    "prompt_tokens",
+    "reply_tokens",
+    "seconds",
+    "tags",
+    "reason",
+    "input",
+    "reference",
+    "output",
+    "passes",
+]
+_UPSERT = f"""INSERT INTO results ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{c} = excluded.{c}" for c in _COLUMNS[1:])}"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result without its trace."""
+
+    case: Case
+    repeat: int
+    position: int
+    output: str
+    grade: Grade
+    stop: Stop | None
+    troubles: tuple[Trouble, ...]
+    calls: int
+    prompt_tokens: int | None
+    reply_tokens: int | None
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which of a run's results to list. An empty field lets all through."""
+
+    statuses: tuple[Status, ...] = ()
+    trouble: Trouble | None = None
+    text: str = ""  # in the case's id or input, or in any step
+    case_ids: tuple[str, ...] | None = None
+
+    def sql(self) -> tuple[str, list[Any]]:
+        clauses: list[str] = []
+        values: list[Any] = []
+        for column, wanted in (("status", self.statuses or None), ("case_id", self.case_ids)):
+            if wanted is not None:
+                clauses.append(f"{column} IN (SELECT value FROM json_each(?))")
+                values.append(to_json(wanted))
+        if self.trouble:
+            clauses.append("instr(troubles, ?)")
+            values.append(self.trouble)
+        if self.text:
+            clauses.append(
+                """(instr(lower(case_id || ' ' || input), lower(?)) OR EXISTS (SELECT 1 FROM steps
+                WHERE result_id = results.id AND instr(lower(text), lower(?))))"""
+            )
+            values += [self.text, self.text]
+        return "".join(f" AND {clause}" for clause in clauses), values
+
+
+ALL = Filter()
+
+
+class Results:
+    def __init__(self, db: Connection, runs: Runs) -> None:
+        self._db = db
+        self._runs = runs
+
+    def save(self, run: str, results: Iterable[tuple[int, Result]]) -> None:
+        """Store results, each with its case's place in the run. One replaces its earlier self."""
+        with self._db.transaction():
+            run_id = self._runs.touch(run)
+            last_id = self._db.value("SELECT COALESCE(MAX(id), 0) FROM results")
+            for position, result in results:
+                key = self._db.value(
+                    "SELECT id FROM results WHERE run_id = ? AND case_id = ? AND repeat = ?",
+                    (run_id, result.case.id, result.repeat),
+                )
+                if key is None:
+                    key = last_id = last_id + 1
+                else:
+                    for table in ("steps", "grades", "rounds"):
+                        self._db.write(f"DELETE FROM {table} WHERE result_id = ?", [(key,)])
+                self._insert(key, run_id, position, result)
+
+    def get(self, run: str, case_id: str, repeat: int = 0) -> Result:
+        rows = self._db.rows(
+            "SELECT * FROM results WHERE run_id = ? AND case_id = ? AND repeat = ?",
+            (self._runs.id(run), case_id, repeat),
+        )
+        if not rows:
+            raise InputError(f'The run "{run}" has no case "{case_id}". Pick one of its cases.')
+        return self._result(rows[0])
+
+    def each(self, run: str) -> Iterator[Result]:
+        """Every result in order, read one at a time."""
+        keys = self._db.rows(
+            "SELECT id FROM results WHERE run_id = ? ORDER BY position, repeat",
+            (self._runs.id(run),),
+        )
+        for key in keys:
+            for row in self._db.rows("SELECT * FROM results WHERE id = ?", key):
+                yield self._result(row)
+
+    def outcomes(
+        self, run: str, only: Filter = ALL, limit: int = -1, offset: int = 0
+    ) -> list[Outcome]:
+        where, values = only.sql()
+        rows = self._db.rows(
+            f"""SELECT * FROM results WHERE run_id = ? {where}
+            ORDER BY position, repeat LIMIT ? OFFSET ?""",
+            (self._runs.id(run), *values, limit, offset),
+        )
+        return [_outcome(row) for row in rows]
+
+    def count(self, run: str, only: Filter = ALL, before: Outcome | None = None) -> int:
+        """How many results pass the filter; with `before`, that result's index among them."""
+        where, values = only.sql()
+        if before:
+            where += " AND (position, repeat) < (?, ?)"
+            values += [before.position, before.repeat]
+        sql = f"SELECT COUNT(*) FROM results WHERE run_id = ? {where}"
+        return int(self._db.value(sql, (self._runs.id(run), *values)))
+
+    def statuses(self, run: str) -> dict[tuple[str, int], Status]:
+        """The status of each stored (case id, repeat)."""
+        sql = "SELECT case_id, repeat, status FROM results WHERE run_id = ?"
+        return {(row[0], row[1]): row[2] for row in self._db.rows(sql, (self._runs.id(run),))}
+
+    def passes(self, run: str) -> list[tuple[str, bool]]:
+        """For each result that accuracy counts: its cluster, and whether it passed."""
+        rows = self._db.rows(
+            """SELECT COALESCE('group ' || case_group, 'case ' || case_id), status = 'pass'
+            FROM results WHERE run_id = ? AND status IN ('pass', 'fail', 'error')""",
+            (self._runs.id(run),),
+        )
+        return [(row[0], bool(row[1])) for row in rows]
+
+    def summary(self, run: str) -> Summary:
+        counts = ", ".join(
+            f"COUNT(*) FILTER (WHERE status = '{status}')"
+            for status in ("pass", "fail", "error", "ungraded", "scored")
+        )
+        tokens = ", ".join(  # one unknown count makes the total unknown
+            f"CASE WHEN COUNT({column}) = COUNT(*) AND SUM(calls) THEN SUM({column}) END"
+            for column in ("prompt_tokens", "reply_tokens")
+        )
+        row = self._db.rows(
+            f"""SELECT COUNT(DISTINCT case_id), {counts}, COALESCE(SUM(calls), 0),
+            COALESCE(SUM(cached_calls), 0), {tokens}, TOTAL(seconds), AVG(score)
+            FROM results WHERE run_id = ?""",
+            (self._runs.id(run),),
+        )[0]
+        return Summary(run, *row)
+
+    def _insert(self, key: int, run_id: int, position: int, result: Result) -> None:
+        case, trace, grade, calls = result.case, result.trace, result.grade, result.trace.calls
+        row = (
+            *(key, run_id, position, case.id, result.repeat, case.group),
+            *(grade.status, grade.score, trace.stop, " ".join(trace.troubles)),
+            *(len(calls), sum(call.cached for call in calls)),
+            _total([call.prompt_tokens for call in calls]),
+            _total([call.reply_tokens for call in calls]),
+            *(trace.seconds, to_json(case.tags), grade.reason),
+            *(case.input, case.reference, trace.output),
+            to_json({"paths": trace.paths, "mid_pass": trace.mid_pass, "memory": trace.memory}),
+        )
+        self._db.write(_UPSERT, [row])
+        self._db.write(
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (key, s.id, s.kind, s.text, step_record(s), s.call and to_json(s.call))
+                for s in trace.steps
+            ],
+        )
+        self._db.write(INSERT_GRADE, [grade_row(key, grade) for grade in result.grades])
+        if result.round_grades:
+            self._db.write(
+                "INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _round_rows(key, result)
+            )
+
+    def _result(self, row: sqlite3.Row) -> Result:
+        def children(columns: str, table: str, order: str) -> list[sqlite3.Row]:
+            sql = f"SELECT {columns} FROM {table} WHERE result_id = ? ORDER BY {order}"
+            return self._db.rows(sql, (row["id"],))
+
+        outcome, passes = _outcome(row), json.loads(row["passes"])
+        steps = children("number, kind, text, record, call", "steps", "number")
+        grades = children(
+            "status, reason, score, grader, criterion, sample, call", "grades", "rowid"
+        )
+        rounds = children("status, reason, score", "rounds", "number")
+        trace = Trace(
+            outcome.case.input,
+            tuple(read_step(*step) for step in steps),
+            outcome.stop,
+            tuple(Exchange(**exchange) for exchange in passes["memory"]),
+            tuple(map(tuple, passes["paths"])),
+            passes["mid_pass"],
+        )
+        return Result(
+            outcome.case,
+            trace,
+            outcome.grade,
+            tuple(Grade(**{**dict(grade), "call": read_call(grade["call"])}) for grade in grades),
+            tuple(Grade(*grade) for grade in rounds),
+            outcome.repeat,
+        )
+
+
+def _outcome(row: sqlite3.Row) -> Outcome:
+    tags = json.loads(row["tags"])
+    return Outcome(
+        Case(row["case_id"], row["input"], row["reference"], row["case_group"], tags),
+        row["repeat"],
+        row["position"],
+        row["output"],
+        Grade(row["status"], row["reason"], row["score"]),
+        row["stop"],
+        tuple(row["troubles"].split()),
+        row["calls"],
+        row["prompt_tokens"],
+        row["reply_tokens"],
+        row["seconds"],
+    )
+
+
+def _round_rows(key: int, result: Result) -> Iterator[tuple[Any, ...]]:
+    """Each round's verdict, the problems found in it, and the calls spent to reach it."""
+    for turn, grade in zip(result.trace.rounds, result.round_grades, strict=False):
+        found = [len(step.problems) if step else None for step in (turn.critique, turn.feedback)]
+        calls = sum(1 for step in result.trace.steps[: turn.written.id + 1] if step.call)
+        yield key, turn.number, grade.status, grade.score, grade.reason, *found, calls
+
+
+def _total(counts: list[int | None]) -> int | None:
+    return None if None in counts else sum(count or 0 for count in counts)

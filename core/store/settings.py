@@ -1,0 +1,19 @@
+"""Small named JSON values: the chosen model, prices, pinned examples. Never a key."""
+
+import json
+from typing import Any
+
+from .codec import to_json
+from .connection import Connection
+
+
+class Settings:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = self._db.value("SELECT value FROM settings WHERE name = ?", (name,))
+        return default if value is None else json.loads(value)
+
+    def set(self, name: str, value: object) -> None:
+        self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, to_json(value))])
