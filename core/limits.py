@@ -24,3 +24,4 @@ CHART_SECONDS = 30.0
 # What a model is shown of a tool's result. The cut is marked.
 SHOWN_ROWS = 10
 SHOWN_CHARS = 1_500
+KEPT_ROWS = 100  # of a result, in a stored trace

@@ -1,1 +1,10 @@
 """Kinds of work: their prompts, feedback and default grader."""
+
+from .chart import Chart
+from .essay import Essay
+from .invoice import Invoice
+from .sql import Sql
+from .task import Task
+from .text import Text
+
+TASKS: dict[str, type[Task]] = {task.name: task for task in (Sql, Invoice, Essay, Chart, Text)}

@@ -37,6 +37,12 @@ def database_from_tables(tables: Mapping[str, Rows], path: str | Path) -> Databa
     return Database(path)
 
 
+def typed_rows(table: Rows) -> Rows:
+    """The table with numbers in the columns that hold nothing else."""
+    columns = [typed(cells)[1] for cells in zip(*table.rows, strict=True)]
+    return Rows(table.columns, tuple(zip(*columns, strict=True)), table.cut)
+
+
 def distinct(names: Iterable[str], blank: str) -> list[str]:
     """The names, with blank ones filled in and repeats numbered, whatever their case."""
     taken: dict[str, str] = {}

@@ -1,7 +1,7 @@
 """What a model is shown of a tool's result: little, with every cut marked."""
 
 from .. import limits
-from ..trace import Cell, Rows
+from ..trace import Cell, Rows, Sources
 
 _NARROWEST_CELL = 40
 
@@ -25,6 +25,22 @@ def rows_text(rows: Rows) -> str:
     while len("\n".join(lines)) > room and len(lines) > 2:
         lines.pop()
     return "\n".join([*lines, _count(rows, len(lines) - 1)])
+
+
+def first_rows(rows: Rows) -> Rows:
+    """As much of a result as a trace keeps for people to look at."""
+    kept = tuple(
+        tuple(clip(cell) if isinstance(cell, str) else cell for cell in row)
+        for row in rows.rows[: limits.KEPT_ROWS]
+    )
+    return Rows(rows.columns, kept, rows.cut or len(kept) < len(rows.rows))
+
+
+def sources_text(sources: Sources) -> str:
+    """Each passage under its title, in the brackets that cite it."""
+    room = limits.SHOWN_CHARS // max(len(sources.found), 1)
+    passages = [f"[{source.title}] {_shorten(source.text, room)}" for source in sources.found]
+    return "\n".join(passages) or "The search found nothing."
 
 
 def counted(number: int, noun: str) -> str:

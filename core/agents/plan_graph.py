@@ -1,0 +1,80 @@
+"""A plan as a graph: reading it, checking it, and passing results along its edges."""
+
+import graphlib
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..errors import ToolError
+from ..models.replies import read_json
+from ..trace import Plan, Rows, Step, ToolUse
+from .route import input_of
+from .toolbox import Toolbox
+
+MAX_USES = 8
+_RESULT = re.compile(r"\$\{(\d{1,2})\}|\$(\d{1,2})(?![\d]|\.\d)")
+_FORM = 'Reply with JSON: {"steps": [{"id": 1, "tool": "...", "input": "..."}]}.'
+
+
+def read_plan(reply: str, toolbox: Toolbox) -> Plan:
+    """The ToolError tells the model what is wrong with its plan."""
+    holder = read_json(reply, "steps")
+    entries = holder["steps"] if holder else None
+    if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
+        raise ToolError(_FORM)
+    if len(entries) > MAX_USES:
+        raise ToolError(f"The plan has {len(entries)} steps. Use at most {MAX_USES}.")
+    plan = Plan(tuple(_use(place, entry, toolbox) for place, entry in enumerate(entries, 1)))
+    numbers = [use.number for use in plan.uses]
+    if len(set(numbers)) < len(numbers):
+        raise ToolError("Two steps share an id. Give each its own.")
+    for use in plan.uses:
+        if missing := set(use.needs) - set(numbers):
+            raise ToolError(f"Step {use.number} uses ${min(missing)}, but no step has that id.")
+    try:
+        order(plan)
+    except graphlib.CycleError as error:
+        cycle = " -> ".join(map(str, error.args[1]))
+        raise ToolError(f"The plan has a cycle: {cycle}. No step can wait for itself.") from None
+    return plan
+
+
+def order(plan: Plan) -> graphlib.TopologicalSorter[int]:
+    sorter = graphlib.TopologicalSorter({use.number: use.needs for use in plan.uses})
+    sorter.prepare()
+    return sorter
+
+
+def filled(use: ToolUse, results: Mapping[int, Step]) -> ToolUse:
+    """The call with each `$n` replaced by what step n found."""
+
+    def fill(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: fill(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [fill(item) for item in value]
+        if isinstance(value, str):
+            return _RESULT.sub(lambda m: _value(results[int(m[1] or m[2])]), value)
+        return value
+
+    return replace(use, arguments=fill(dict(use.arguments)))
+
+
+def _use(place: int, entry: dict[str, Any], toolbox: Toolbox) -> ToolUse:
+    name, given = str(entry.get("tool", "")), input_of(entry)
+    number = str(entry.get("id", place))
+    if not re.fullmatch(r"[0-9]{1,2}", number):
+        raise ToolError("Each step's id is a small whole number.")
+    needs = tuple(sorted({int(a or b) for a, b in _RESULT.findall(str(given))}))
+    # `$1` may stand for a number, so such arguments are checked once it is filled in.
+    use = toolbox.use(name, given, check=not needs)
+    return replace(use, number=int(number), needs=needs)
+
+
+def _value(observation: Step) -> str:
+    """A single column goes on as its values, anything else as the text that was observed."""
+    rows = observation.detail
+    if isinstance(rows, Rows) and len(rows.columns) == 1 and rows.rows and not rows.cut:
+        return ", ".join(str(row[0]) for row in rows.rows)
+    return observation.text
