@@ -1,1 +1,1 @@
-"""Rubrics, model judges, and how far they agree with people."""
+"""How far a judge agrees with people, read from stored grades and labels."""

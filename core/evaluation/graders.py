@@ -1,0 +1,151 @@
+"""Graders by name. They alone see a case's reference."""
+
+import math
+import numbers
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from ..agents.budget import Budget
+from ..agents.function import function_name
+from ..agents.system import AGENTS
+from ..errors import InputError
+from ..files.values import read_number
+from ..records import Case, Grade, GraderInfo
+from ..resources import open_database
+from ..tasks import TASKS
+from ..tasks.chart import draw
+from ..tasks.essay import check_citations, retrieved_in
+from ..toml_files import suggest
+from ..trace import Trace
+from ..version import Version
+from . import checks, rows
+
+Check = Callable[[Case, Trace], Grade]
+
+
+class Grader(Protocol):
+    @property
+    def info(self) -> GraderInfo: ...
+
+    def grade(self, case: Case, trace: Trace, budget: Budget) -> Sequence[Grade]:
+        """One grade for each criterion, of the trace's output."""
+        ...
+
+
+class CodeGrader:
+    """A check made by a program. If the program fails, the output is ungraded."""
+
+    def __init__(self, name: str, check: Check) -> None:
+        self.info = GraderInfo(name)
+        self._check = check
+
+    def grade(self, case: Case, trace: Trace, budget: Budget) -> Sequence[Grade]:
+        try:
+            grade = self._check(case, trace)
+        except Exception as error:
+            grade = Grade("ungraded", f"The grader failed: {type(error).__name__}: {error}")
+        return [replace(grade, grader=self.info.name)]
+
+
+def _against_reference(compare: Callable[[str, str], Grade]) -> Check:
+    def check(case: Case, trace: Trace) -> Grade:
+        if case.reference is None:
+            return Grade("ungraded", "This case has no reference.")
+        return compare(trace.output, case.reference)
+
+    return check
+
+
+def _number(option: str, version: Version) -> Check:
+    tolerance = read_number(option) if option else 0.0
+    if tolerance is None or tolerance < 0 or "%" in option:
+        raise InputError(f'"{option}" is not a tolerance. Write the grader like number:0.01.')
+    return _against_reference(partial(checks.number, tolerance=tolerance))
+
+
+def _pattern(option: str, version: Version) -> Check:
+    if not option:
+        return _against_reference(checks.pattern)
+    try:
+        re.compile(option)
+    except re.error as error:
+        raise InputError(f"The pattern is not a regular expression: {error}. Mend it.") from None
+    return lambda case, trace: checks.pattern(trace.output, option)
+
+
+def _sql(option: str, version: Version) -> Check:
+    return _against_reference(partial(rows.same_rows, open_database(version.database)))
+
+
+def _answer(option: str, version: Version) -> Check:
+    states = partial(rows.states_rows, open_database(version.database))
+    return lambda case, trace: _against_reference(partial(states, case.input))(case, trace)
+
+
+def _chart(case: Case, trace: Trace) -> Grade:
+    problems = draw(case.input, trace.output).problems
+    return Grade.of(not problems, " ".join(problems) or "It draws, with no measured problem.")
+
+
+def _citations(case: Case, trace: Trace) -> Grade:
+    real, invented = check_citations(trace.output, retrieved_in(trace))
+    if invented:
+        return Grade.of(False, f"Invented citations: {'; '.join(invented)}.")
+    return Grade.of(bool(real), "Every citation was retrieved." if real else "No citation.")
+
+
+def _json(option: str, version: Version) -> Check:
+    return _against_reference(partial(checks.json_field, path=option))
+
+
+def _always(check: Check) -> Callable[[str, Version], Check]:
+    return lambda option, version: check
+
+
+# Each name: what it checks, and how to make it from the text after a colon.
+CODE_GRADERS: dict[str, tuple[str, Callable[[str, Version], Check]]] = {
+    "exact": ("Equals the reference", _always(_against_reference(checks.exact))),
+    "text": ("The same words, in any case or spacing", _always(_against_reference(checks.text))),
+    "number": ("The same number; number:0.01 allows a tolerance", _number),
+    "date": ("The right date, written YYYY/MM/DD", _always(_against_reference(checks.date))),
+    "pattern": ("Matches pattern:EXPRESSION, or else the reference as one", _pattern),
+    "json": ("One field, as in json:customer.name", _json),
+    "sql": ("Returns the rows of the reference query", _sql),
+    "answer": ("States every value that the reference query returns", _answer),
+    "chart": ("Draws, with no measured problem", _always(_chart)),
+    "citations": ("Cites something, and only what was retrieved", _always(_citations)),
+}
+
+
+def code_grader(name: str, version: Version) -> CodeGrader:
+    """A grader from a name such as `date` or `number:0.01`."""
+    kind, _, option = name.partition(":")
+    if kind not in CODE_GRADERS:
+        raise InputError(f'There is no grader "{kind}". {suggest(kind, [*CODE_GRADERS, "judge"])}')
+    return CodeGrader(name, CODE_GRADERS[kind][1](option, version))
+
+
+def function_grader(function: Callable[[str, str | None], object]) -> CodeGrader:
+    """From `function(output, reference)`, which returns a bool, a score or a Grade."""
+
+    def check(case: Case, trace: Trace) -> Grade:
+        verdict = function(trace.output, case.reference)
+        if isinstance(verdict, Grade):
+            return verdict
+        if type(verdict).__name__ in ("bool", "bool_"):  # numpy's too
+            return Grade.of(bool(verdict), f"The function returned {verdict}.")
+        if isinstance(verdict, numbers.Real) and math.isfinite(verdict):
+            return Grade("scored", score=float(verdict))
+        return Grade("ungraded", f"The function returned {verdict!r:.80}, not a bool or a number.")
+
+    return CodeGrader(f"python:{function_name(function)}", check)
+
+
+def default_grader(version: Version) -> str:
+    """The task's own, except that an agent answers in words where `sql` writes a query."""
+    if version.task == "sql" and version.strategy in AGENTS:
+        return "answer"
+    return TASKS[version.task].grader

@@ -1,0 +1,63 @@
+"""Choosing a run's graders, and grading a finished trace with them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from .. import bundled
+from ..agents.budget import Budget
+from ..errors import InputError
+from ..models.client import Model
+from ..records import Case, Grade, Result, overall
+from ..rubric import Rubric
+from ..trace import Trace
+from ..version import Version
+from .graders import Grader, code_grader, default_grader, function_grader
+from .judge import Judge
+
+GraderChoice = str | Grader | Callable[[str, str | None], object]
+
+
+def choose_graders(choices: Sequence[GraderChoice], version: Version, model: Model) -> list[Grader]:
+    """Graders from names, functions and judges. `judge` is `model` with the task's rubric."""
+    graders: list[Grader] = []
+    for choice in choices or [default_grader(version)]:
+        if choice == "judge":
+            graders.append(Judge(Rubric.load(bundled.files("rubrics")[version.task]), model))
+        elif isinstance(choice, str):
+            graders.append(code_grader(choice, version))
+        else:
+            graders.append(function_grader(choice) if callable(choice) else choice)
+    names = [grader.info.name for grader in graders]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f'Two graders are named "{repeated[0]}". Leave one out, or rename it.')
+    return graders
+
+
+def grade(
+    case: Case, trace: Trace, graders: Sequence[Grader], budget: Budget, repeat: int = 0
+) -> Result:
+    """Grade the output, then each earlier round. The first grader gives the verdict."""
+    if trace.stop == "error":
+        return Result(case, trace, Grade("error", trace.error), repeat=repeat)
+    if not trace.of("draft", "revision", "answer"):
+        no_answer = Grade.of(False, "No answer: the agent stopped at its step limit.")
+        return Result(case, trace, no_answer, repeat=repeat)
+    by_grader = [grader.grade(case, trace, budget) for grader in graders]
+    verdicts = {trace.output: _verdict(by_grader[0])}
+    rounds = trace.rounds if len(trace.rounds) > 1 or trace.of("critique") else ()
+    for turn in rounds:
+        if turn.written.text not in verdicts:
+            so_far = replace(trace, steps=trace.steps[: (turn.feedback or turn.written).id + 1])
+            verdicts[turn.written.text] = _verdict(graders[0].grade(case, so_far, budget))
+    return Result(
+        case,
+        trace,
+        verdicts[trace.output],
+        tuple(grade for grades in by_grader for grade in grades),
+        tuple(verdicts[turn.written.text] for turn in rounds),
+        repeat,
+    )
+
+
+def _verdict(grades: Sequence[Grade]) -> Grade:
+    return overall([grade for grade in grades if grade.sample == 0])

@@ -1,0 +1,49 @@
+"""Typed questions and forks. Each is stored as a run of one case, saved after every step."""
+
+import secrets
+from dataclasses import replace
+
+from ..agents.budget import Budget
+from ..records import Case, Fork, Grade, Result, Run
+from ..store import Store
+from ..trace import Trace
+from ..version import Version
+from .graders import code_grader, default_grader
+from .grading import grade
+
+CASE_ID = "typed"
+
+
+def start(
+    store: Store,
+    version: Version,
+    trace: Trace,
+    *,
+    case: Case | None = None,
+    fork: Fork | None = None,
+    owner: str = "",
+) -> str:
+    """Store a trace that is about to run, and return its run's name. A fork keeps its `case`."""
+    name = f"typed-{secrets.token_hex(5)}"
+    title = " ".join(trace.input.split())[:80]
+    run = Run(name, "typed", version, title=title, planned=1, fork=fork, owner=owner)
+    case = replace(case, id=CASE_ID) if case else Case(CASE_ID, trace.input)
+    store.add(run, [_result(case, trace, version)])
+    return name
+
+
+def save(store: Store, name: str, trace: Trace) -> None:
+    case = store.results.outcomes(name)[0].case
+    store.results.save(name, [(0, _result(case, trace, store.runs.get(name).version))])
+
+
+def _result(case: Case, trace: Trace, version: Version | None) -> Result:
+    """A finished fork of a case with a reference is graded, where code can do that."""
+    if trace.stop == "error":
+        return Result(case, trace, Grade("error", trace.error))
+    if version is None or trace.stop in (None, "cancelled"):
+        return Result(case, trace, Grade("ungraded", "It has not finished."))
+    name = default_grader(version)
+    if name == "judge" or (case.reference is None and name != "chart"):
+        return Result(case, trace, Grade("ungraded", "There is no reference to check it against."))
+    return grade(case, trace, [code_grader(name, version)], Budget())

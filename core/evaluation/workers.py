@@ -1,0 +1,54 @@
+"""Doing many jobs at once, and handing back their results as they end."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from ..agents.budget import Budget
+from ..errors import CancelledError
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+
+def in_parallel(
+    work: Callable[[Job], Done], jobs: Sequence[Job], concurrency: int, budget: Budget
+) -> Iterator[list[Done]]:
+    """Yield whatever has ended since the last batch, so that it is saved in one write.
+
+    No job starts once the budget has ended or a job has raised. What ended before that is still
+    yielded, and the error is raised after it. The threads are daemons, so Ctrl-C ends at once.
+    """
+    waiting, taking = iter(jobs), threading.Lock()
+    ended: queue.SimpleQueue[list[Done] | None] = queue.SimpleQueue()
+    errors: list[BaseException] = []
+    closed = threading.Event()
+
+    def worker() -> None:
+        try:
+            while not (budget.ended or errors or closed.is_set()):
+                with taking:
+                    job = next(waiting)
+                ended.put([work(job)])
+        except (StopIteration, CancelledError):
+            pass
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            ended.put(None)
+
+    running = min(concurrency, len(jobs))
+    for _ in range(running):
+        threading.Thread(target=worker, daemon=True).start()
+    try:
+        while running:
+            news = [ended.get()]
+            news += [ended.get() for _ in range(ended.qsize())]
+            running -= news.count(None)
+            if batch := [done for item in news if item for done in item]:
+                yield batch
+    finally:
+        closed.set()
+    if errors:
+        raise errors[0]
