@@ -1,9 +1,12 @@
 """Typed questions and forks. Each is stored as a run of one case, saved after every step."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..agents.budget import Budget
+from ..agents.system import System
+from ..jobs import Job
 from ..records import Case, Fork, Grade, Result, Run
 from ..store import Store
 from ..trace import Trace
@@ -47,3 +50,36 @@ def _result(case: Case, trace: Trace, version: Version | None) -> Result:
     if name == "judge" or (case.reference is None and name != "chart"):
         return Result(case, trace, Grade("ungraded", "There is no reference to check it against."))
     return grade(case, trace, [code_grader(name, version)], Budget())
+
+
+def advance(
+    store: Store,
+    name: str,
+    system: System,
+    job: Job,
+    *,
+    one_pass: bool = False,
+    pause_before: Collection[str] = (),
+) -> Trace:
+    """Run a stored trace on, for a page that watches `job`. An error or a stop is retried."""
+
+    def on_trace(trace: Trace) -> None:
+        save(store, name, trace)
+        job.text = ""
+
+    def on_token(token: str) -> None:
+        job.text += token
+
+    system.prepare(job.downloading)
+    job.notice, job.doing = system.notice, ""
+    store.runs.update(replace(store.runs.get(name), version=system.version))
+    runner = system.runner(
+        budget=job.budget,
+        on_trace=on_trace,
+        on_token=on_token,
+        on_node=lambda node: setattr(job, "node", node),
+    )
+    trace = runner.run_step(store.results.get(name, CASE_ID).trace.resumed(), pause_before)
+    while not (one_pass or trace.finished or trace.mid_pass):
+        trace = runner.run_step(trace, pause_before)
+    return trace

@@ -1,0 +1,18 @@
+"""The router. Streamlit runs this file on every visit and click."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from redraft.dashboard import session
+from redraft.dashboard.components import links, text
+
+HERE = Path(__file__).parent
+
+st.set_page_config("Redraft", str(HERE / "icon.svg"), layout="wide")
+st.logo(str(HERE / "logo.svg"), size="medium")
+text.load_style()
+page = st.navigation(links.pages(), position="top")
+with text.explained():
+    session.store()
+    page.run()

@@ -1,0 +1,81 @@
+"""Putting text on a page. Model and user text goes through `escape`, never through Markdown."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from redraft.core.charts.figure import Chart
+from redraft.core.charts.palette import css_variables
+from redraft.core.errors import RedraftError
+from redraft.core.records import Grade
+from redraft.core.words import GRADES, TERMS
+
+_TONES = {"info": "draft", "good": "pass", "warning": "critique", "error": "error"}
+
+
+def load_style() -> None:
+    st.html(f"<style>{_style()}</style>")
+
+
+@cache
+def _style() -> str:
+    sheets = sorted(Path(__file__).parent.glob("*.css"), key=lambda path: path.stem != "style")
+    return css_variables() + "".join(sheet.read_text("utf-8") for sheet in sheets)
+
+
+def plain(text: str, style: Literal["prose", "code", "lead", "muted"] = "prose") -> None:
+    """Any text, exactly as it is."""
+    st.html(f'<div class="{style}">{escape(text)}</div>')
+
+
+def notice(text: str, tone: Literal["info", "good", "warning", "error"] = "info") -> None:
+    """In place of `st.error` and its kin, which would read the text as Markdown."""
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<div class="notice hue-{_TONES[tone]}" role="{role}">{escape(text)}</div>')
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show a failure inside the block as one message. The rest of the page goes on."""
+    try:
+        yield
+    except RedraftError as error:
+        notice(str(error), "error")
+    except Exception as error:
+        logging.getLogger("redraft").exception("A page failed")
+        notice(
+            f"Redraft itself failed ({type(error).__name__}). Your work is saved. "
+            "Reload the page; the terminal has the details.",
+            "error",
+        )
+
+
+def term(word: str, meaning: str = "", shown: str = "") -> str:
+    """HTML for a word with its meaning in a tooltip."""
+    title = escape(meaning or TERMS[word])
+    return f'<span class="term" tabindex="0" title="{title}">{escape(shown or word)}</span>'
+
+
+def badge(label: str, hue: str = "note", meaning: str = "") -> str:
+    """HTML for a small label. `hue` is a key of `palette.HUE`."""
+    return f'<span class="badge hue-{hue}" title="{escape(meaning)}">{escape(label)}</span>'
+
+
+def grade_badge(grade: Grade) -> str:
+    scored = grade.status == "scored" and grade.score is not None
+    label = f"score {grade.score:g}" if scored else GRADES[grade.status]
+    return badge(label, grade.status, grade.reason)
+
+
+def show_chart(chart: Chart, key: str | None = None) -> None:
+    st.plotly_chart(chart.figure, key=key, alt=chart.alt, config={"displayModeBar": False})
+
+
+def is_dark() -> bool:
+    return st.context.theme.type == "dark"

@@ -1,0 +1,107 @@
+"""What a visitor works with: the store, the chosen model, and what they are allowed to do.
+
+Every page reaches models through here, so rights and budgets hold wherever an action starts.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from redraft.core import jobs, workspace
+from redraft.core.agents.budget import Budget
+from redraft.core.agents.system import System
+from redraft.core.errors import InputError
+from redraft.core.models import weights
+from redraft.core.models.client import Model
+from redraft.core.models.providers import find_endpoint
+from redraft.core.records import Run
+from redraft.core.samples import open_store
+from redraft.core.store import Store
+from redraft.core.version import Version
+
+# "spend": call a model. "manage": settings, paths, endpoints, uploads, downloads, deleting.
+Right = Literal["spend", "manage"]
+
+_keys: dict[str, str] = {}  # by base URL; in this process's memory only
+
+
+def store() -> Store:
+    return _store(workspace.home())
+
+
+@st.cache_resource(show_spinner=False)
+def _store(home: Path) -> Store:
+    return open_store()
+
+
+def owner() -> str:
+    """Whose typed questions and forks these are. Empty for the person who started Redraft."""
+    return ""
+
+
+def may(right: Right) -> bool:
+    """For hiding a control. The action itself must call `require`."""
+    return True
+
+
+def require(right: Right) -> None:
+    if not may(right):
+        raise InputError("Only the instructor may do that.")
+
+
+def run(name: str) -> Run:
+    """A run that this visitor may see. Use it for any name that comes from a URL."""
+    found = store().runs.find(name)
+    if found is None or found.owner not in (owner(), *([""] if found.origin != "typed" else [])):
+        raise InputError(
+            f'There is no run named "{name}" here. It may have been renamed or deleted.'
+        )
+    return found
+
+
+def chosen_model() -> tuple[str, str]:
+    """The name and base URL of the model picked on Settings."""
+    if chosen := store().settings.get("model"):
+        return chosen["name"], chosen["base_url"]
+    only_small = weights.is_downloaded(weights.SMALL) and not weights.path_of("local").exists()
+    return weights.SMALL if only_small else weights.DEFAULT, ""
+
+
+def choose_model(name: str, base_url: str = "", key: str = "") -> None:
+    require("manage")
+    Model(name, base_url=base_url, api_key=key)  # refuses a bad address or key before it is kept
+    if key:
+        _keys[find_endpoint(name, base_url).base_url] = key
+    store().settings.set("model", {"name": name, "base_url": base_url})
+
+
+def on_chosen_model(version: Version) -> Version:
+    """The version, as it would run on the model picked on Settings."""
+    name, base_url = chosen_model()
+    return replace(version, model=name, base_url=base_url, critic_model="", critic_base_url="")
+
+
+def model(name: str, base_url: str = "", cache: bool = True) -> Model:
+    """A model, with the key that was entered for its address."""
+    require("spend")
+    if (name, base_url) != chosen_model():
+        require("manage")
+    embedded = weights.is_embedded(name) and not base_url
+    key = None if embedded else _keys.get(find_endpoint(name, base_url).base_url)
+    return Model(name, base_url=base_url, api_key=key, cache=cache)
+
+
+def system(version: Version) -> System:
+    """A version ready to run. Build it in the page's thread, then hand it to a job."""
+    if version.database not in ("", "chinook") or version.search not in ("", "wikipedia"):
+        require("manage")
+    return System(version, connect=model)
+
+
+def start_job(key: str, work: Callable[[jobs.Job], object], max_calls: int | None = None) -> None:
+    """Start work that calls a model. It must spend from `job.budget`."""
+    require("spend")
+    jobs.start(key, work, Budget(max_calls))

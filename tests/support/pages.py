@@ -1,0 +1,106 @@
+"""Starting the real dashboard, and driving it in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from redraft.core.samples import open_store
+
+expect.set_options(timeout=30_000)
+
+
+def chromium_path():
+    names = (os.environ.get("REDRAFT_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=flags)
+        yield browser
+        browser.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Dashboard:
+    """The dashboard as its own process, on the workspace that REDRAFT_HOME names."""
+
+    def __init__(self, log, *flags, command=(sys.executable, "-m", "redraft.dashboard.launch")):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = Path(log)
+        self._command = [*command, "--no-browser", "--port", str(self.port), *flags]
+
+    def __enter__(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                self._command, stdout=log, stderr=log, cwd=self.log.parent
+            )
+        while self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+        raise RuntimeError(self.log.read_text())
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
+
+def new_page(browser, base_url, dark=False, size=(1366, 768)):
+    """A page in a context of its own, so with its own cookies."""
+    context = browser.new_context(
+        base_url=base_url,
+        viewport={"width": size[0], "height": size[1]},
+        color_scheme="dark" if dark else "light",
+    )
+    context.set_default_timeout(30_000)
+    return context.new_page()
+
+
+def settle(page):
+    """Wait until the script has run and the page is drawn."""
+    idle = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+    page.wait_for_selector(
+        '[data-testid="stMain"] [data-testid="stElementContainer"]', state="attached"
+    )
+    for _ in range(2):
+        page.wait_for_timeout(250)
+        page.wait_for_selector(idle)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+
+
+def visit(page, path):
+    page.goto(path)
+    settle(page)
+
+
+def choose(page, label, option):
+    """Pick from a select box."""
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def use_model(server):
+    """Make the scripted server the workspace's chosen model."""
+    open_store().settings.set("model", {"name": "scripted", "base_url": server.url})
