@@ -14,13 +14,20 @@ _building = threading.Lock()
 
 
 def files(folder: str) -> dict[str, Path]:
-    """The files of one of `cases`, `rubrics`, `tables`, `versions` and `samples`, by name."""
+    """The files of one of `cases`, `rubrics`, `tables`, `versions` and `samples`, by name.
+
+    Cases, rubrics and versions in the workspace's folder of that name are found too, and win.
+    """
     paths = sorted((datasets.FOLDER / folder).glob("*.*"))
-    return {path.name.split(".")[0]: path for path in paths}
+    found = {path.name.split(".")[0]: path for path in paths}
+    if folder in ("cases", "rubrics", "versions"):
+        own = sorted((workspace.home() / folder).glob("[!.]*.*"))
+        found.update({path.stem: path for path in own if path.is_file()})
+    return found
 
 
 def locate(folder: str, name_or_path: str | Path) -> Path:
-    """The user's file if there is one, or else the bundled file of that name."""
+    """The user's file if there is one, or else the one of that name among `files`."""
     path = Path(name_or_path).expanduser()
     return path if path.is_file() else files(folder).get(str(name_or_path), path)
 

@@ -17,6 +17,7 @@ from ..files.write import write_atomically
 
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
+CHINOOK = ("lerocha/chinook-database", "ChinookDatabase/DataSources/Chinook_Sqlite.sqlite")
 
 Progress = Callable[[str, int, int | None], None]  # the file's name, bytes so far, bytes in all
 
@@ -69,10 +70,7 @@ def fetch(file: PublicFile, on_progress: Progress | None = None) -> Path:
 
 def chinook(on_progress: Progress | None = None) -> Path:
     """The Chinook sample database, a music shop."""
-    file = public_file(
-        "lerocha/chinook-database", "ChinookDatabase/DataSources/Chinook_Sqlite.sqlite"
-    )
-    return fetch(file, on_progress)
+    return fetch(public_file(*CHINOOK), on_progress)
 
 
 def _copy(file: PublicFile, mirror: Path, on_progress: Progress | None) -> bytes:
