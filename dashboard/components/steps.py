@@ -42,12 +42,12 @@ def body(step: Step, code: bool = False) -> str:
     return f'<div class="{style}">{escape(step.text)}</div>{_problems(step, failed=True)}'
 
 
-def rows_html(table: Rows) -> str:
+def rows_html(table: Rows, caption: str = "") -> str:
     if not table.rows:
         return '<div class="muted">The query ran, and returned no rows.</div>'
     head = "".join(f"<th>{escape(name)}</th>" for name in table.columns)
     rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
-    count = ("the first " if table.cut else "") + counted(len(table.rows), "row")
+    count = escape(caption) or ("the first " if table.cut else "") + counted(len(table.rows), "row")
     return (
         f'<div class="rows-frame" tabindex="0"><table class="rows"><tr>{head}</tr>{rows}</table>'
         f'</div><div class="muted">{count}</div>'
