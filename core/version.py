@@ -71,6 +71,8 @@ class Version:
     def load(cls, path: str | Path) -> "Version":
         """Read a TOML file. Paths in it are taken from the file's own folder."""
         data = {"name": Path(path).stem, **read_toml(path)}
+        if data.get("function"):  # a user's own system is no SQL writer unless they say so
+            data.setdefault("task", "text")
         for key, bundled in (("database", "chinook"), ("search", "wikipedia")):
             if isinstance(value := data.get(key), str) and value not in ("", bundled):
                 data[key] = str((Path(path).parent / Path(value).expanduser()).resolve())

@@ -1,0 +1,72 @@
+"""Running a command, and turning whatever goes wrong into one message and an exit code."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from typing import TextIO
+
+from ..errors import RedraftError
+from .arguments import parser
+from .terminal import Terminal
+
+INTERRUPTED, PIPE_CLOSED, UNEXPECTED = 130, 141, 70
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command line, by default this process's own, and return its exit code."""
+    args = parser().parse_args(argv)
+    if args.command is None:
+        return _open_dashboard(args.port, args.no_browser, args.share)
+    out = _claim_stdout() if argv is None else sys.stdout
+    terminal = Terminal(out, sys.stderr, args.json)
+    module, function = args.handler.split(":")
+    try:
+        with redirect_stdout(sys.stderr):
+            command = getattr(importlib.import_module(f".{module}", __package__), function)
+            code: int = command(args, terminal) or 0
+        out.flush()
+    except RedraftError as error:
+        terminal.note(f"Error: {error}")
+        return error.exit_code
+    except KeyboardInterrupt as stop:
+        terminal.note(" ".join(["Interrupted.", *getattr(stop, "__notes__", [])]))
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())  # or the last flush fails too
+        return PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("REDRAFT_DEBUG"):
+            raise
+        terminal.note(
+            f"Error: Redraft did not expect this {type(error).__name__}: {error}. "
+            "Set REDRAFT_DEBUG=1 and run the command again to see where it happened."
+        )
+        return UNEXPECTED
+    return code
+
+
+def _claim_stdout() -> TextIO:
+    """Keep standard output for results. What a user's code or its children print goes to errors."""
+    out = io.TextIOWrapper(
+        os.fdopen(os.dup(1), "wb"), sys.stdout.encoding, "backslashreplace", line_buffering=True
+    )
+    os.dup2(2, 1)
+    return out
+
+
+def _open_dashboard(port: int | None, no_browser: bool, share: bool) -> int:
+    """Hand the process over, since the library never imports the dashboard."""
+    command = [sys.executable, "-P", "-m", "redraft.dashboard.launch"]
+    command += ["--port", str(port)] if port is not None else []
+    command += ["--no-browser"] * no_browser + ["--share"] * share
+    if os.name != "nt":
+        os.execv(sys.executable, command)
+    import subprocess
+
+    try:
+        return subprocess.call(command)
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,237 @@
+"""Every command and its flags. Nothing heavy is imported, so that `--help` is quick."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
+
+_EPILOG = (
+    "Exit codes: 0 done, 1 a gate failed, 2 bad input or setting, 3 the model could not be used. "
+    "REDRAFT_HOME names the workspace."
+)
+_TASKS = "sql, invoice, essay, chart or text"
+_GRADERS = (
+    "exact, text, number[:TOLERANCE], date, pattern[:EXPRESSION], json:FIELD, sql, answer, chart, "
+    "citations, {}python:MODULE:NAME; repeat for several, and the first gives the verdict"
+)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="redraft",
+        description="See how an LLM system corrects itself, and measure whether that helped. "
+        "With no command, opens the dashboard.",
+        epilog=_EPILOG,
+        allow_abbrev=False,
+    )
+    top.add_argument("--port", type=_whole(1, 65535), metavar="N", help="the dashboard's port")
+    top.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    top.add_argument("--share", action="store_true", help="serve a class on the local network")
+    top.add_argument("--json", action="store_true", help=SUPPRESS)
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, (handler, add_flags, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        command.add_argument(
+            "--json", action="store_true", default=SUPPRESS, help="print one JSON object"
+        )
+        add_flags(command)
+    return top
+
+
+def _reflect(command: ArgumentParser) -> None:
+    command.add_argument("task", metavar="TASK", help=_TASKS)
+    command.add_argument("input", metavar="INPUT", help="the question or text; - reads stdin")
+    command.add_argument("--table", metavar="FILE", help="the data for a chart")
+    command.add_argument("--version", metavar="FILE", help="start from this version file")
+    _system(command, "reflect")
+
+
+def _ask(command: ArgumentParser) -> None:
+    command.add_argument("input", metavar="QUESTION", help="the question; - reads stdin")
+    command.add_argument("--version", metavar="FILE", help="start from this version file")
+    _system(command, "react")
+
+
+def _eval(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("version", nargs="?", metavar="VERSION.toml", help="a version file, or a bundled name")
+    add("--task", metavar="T", help=_TASKS)
+    add("--function", metavar="MODULE:NAME", help="your own system: a function of the input")
+    add("--cases", metavar="FILE", help="a table, or a bundled name (default: the task's own)")
+    add("--name", metavar="RUN", help="the run's name; the same name again resumes it")
+    add("--grader", action="append", default=[], metavar="G", help=_GRADERS.format("judge, "))
+    add("--rubric", metavar="FILE", help="have a judge grade by this rubric")
+    add("--judge-model", metavar="NAME", help="default: the version's model")
+    add("--judge-base-url", default="", metavar="URL", help="the judge's server")
+    add("--repeats", type=_whole(1), default=1, metavar="N", help="run each case N times")
+    add("--limit", type=_whole(1), metavar="N", help="use only the first N cases")
+    _pace(command)
+    _columns(command, "id", "input", "reference", "group")
+    _system(command, "direct")
+
+
+def _import(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", metavar="FILE", help="a table, an export, a log of steps or a log of messages")
+    add("--name", metavar="RUN", help="the run's name (default: the file's)")
+    add("--grader", action="append", default=[], metavar="G", help=_GRADERS.format(""))
+    add("--task", metavar="T", help="grade as this task does: sql, invoice or chart")
+    add("--db", metavar="FILE", help="the database that the sql and answer graders use")
+    _columns(command, "id", "input", "output", "reference", "score", "group")
+
+
+def _show(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("run", metavar="RUN")
+    add("--case", metavar="ID", help="show this case with all its steps")
+    statuses = ("pass", "fail", "scored", "ungraded", "error")
+    add("--only", action="append", default=[], choices=statuses, help="list only this grade")
+    add("--limit", type=_whole(0), metavar="N", help="list N results (default: 50; all in JSON)")
+
+
+def _runs(command: ArgumentParser) -> None:
+    command.add_argument("--all", action="store_true", help="list typed questions too")
+
+
+def _compare(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("a", metavar="A", help="the run to beat")
+    add("b", metavar="B", help="the new run")
+    add("--fail-on-regression", action="store_true", help="exit 1 if B is worse beyond noise")
+    add("--fail-on-broken", action="store_true", help="exit 1 also if B broke any case")
+    add(
+        "--max-missing",
+        type=_share,
+        metavar="SHARE",
+        help="exit 1 also if more than this share of cases is ungraded or unpaired",
+    )
+    add("--markdown", action="store_true", help="print Markdown, as the gate does")
+    add("--to", metavar="FILE", help="also write a report: .html or .md")
+
+
+def _agreement(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", metavar="FILE", help="a table with one row for each graded item")
+    add("--judge", required=True, metavar="COL", help="the judge's grades")
+    add("--human", required=True, action="append", metavar="COL", help="one person's grades")
+    add("--scale", choices=("nominal", "ordinal"), default="nominal", help="default: nominal")
+
+
+def _judge(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("run", metavar="RUN")
+    add("--rubric", metavar="FILE", help="a rubric file or a bundled name (default: the task's)")
+    add("--name", metavar="JUDGE", help="this judge's name; the same name again resumes it")
+    add("--repeats", type=_whole(1), default=1, metavar="N", help="judge each output N times")
+    add("--limit", type=_whole(1), metavar="N", help="judge only the first N outputs")
+    _pace(command)
+    _model(command)
+
+
+def _studies(command: ArgumentParser) -> None:
+    command.add_argument("name", nargs="?", metavar="NAME", help="the study to load")
+
+
+def _export(command: ArgumentParser) -> None:
+    command.add_argument("run", metavar="RUN")
+    command.add_argument("--to", required=True, metavar="FILE", help=".csv, .jsonl or .html")
+
+
+def _rename(command: ArgumentParser) -> None:
+    command.add_argument("run", metavar="RUN")
+    command.add_argument("new_name", metavar="NEW")
+
+
+def _delete(command: ArgumentParser) -> None:
+    command.add_argument("runs", nargs="+", metavar="RUN")
+
+
+def _doctor(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--fetch", action="store_true", help="download the model, Chinook and the studies"
+    )
+    _model(command)
+
+
+def _model(command: ArgumentParser) -> None:
+    add = command.add_argument_group("model").add_argument
+    add("--model", metavar="NAME", help="local (default), local-small, openai:NAME, ollama:NAME...")
+    add("--base-url", metavar="URL", help="any OpenAI-compatible server")
+    add("--no-cache", action="store_true", help="neither read nor write the reply cache")
+
+
+def _system(command: ArgumentParser, strategy: str) -> None:
+    """Each of these flags sets the version's setting of the same name."""
+    _model(command)
+    command.set_defaults(usual_strategy=strategy)
+    add = command.add_argument_group("settings (these override a version file)").add_argument
+    strategies = "direct, reflect, converse, vote, route, chat, react or plan"
+    add("--strategy", metavar="S", help=f"{strategies} (default: {strategy})")
+    add("--system", metavar="TEXT", help="the system message")
+    add("--db", dest="database", metavar="FILE", help="a SQLite file, or chinook")
+    add("--search", metavar="FOLDER", help="a folder of documents, or wikipedia")
+    add("--criteria", metavar="TEXT", help="what a good output is, for the text task")
+    add("--rounds", type=int, metavar="N", help="revisions allowed after the draft")
+    add("--feedback", action=BooleanOptionalAction, help="let a program run each draft")
+    add("--critic-model", metavar="NAME", help="another model for the critique")
+    add("--critic-base-url", metavar="URL", help="the critic's server")
+    add("--votes", type=int, metavar="N", help="drafts in a vote")
+    add("--max-steps", type=int, metavar="N", help="passes that an agent may take")
+    add("--check-answer", action=BooleanOptionalAction, help="have ReAct critique its answer")
+    add(
+        "--tool",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="sql, ask_database, documents, wikipedia, calculator or MODULE:NAME; repeat for more",
+    )
+    add("--temperature", type=float, metavar="T", help="of a first draft")
+    add("--max-tokens", type=int, metavar="N", help="the longest reply")
+
+
+def _pace(command: ArgumentParser) -> None:
+    command.add_argument("--concurrency", type=_whole(1), metavar="N", help="cases at once")
+    command.add_argument("--max-calls", type=_whole(0), metavar="N", help="stop after N new calls")
+
+
+def _columns(command: ArgumentParser, *roles: str) -> None:
+    group = command.add_argument_group("columns, if the file names them otherwise")
+    for role in roles:
+        group.add_argument(f"--{role}", metavar="COL")
+
+
+def _whole(low: int, high: int | None = None) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < low or (high and int(text) > high):
+            bounds = f"from {low} to {high}" if high else f"of {low} or more"
+            raise ArgumentTypeError(f"give a whole number {bounds}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def _share(text: str) -> float:
+    from ..files.values import read_number
+
+    share = read_number(text)
+    if share is None or not 0 <= share <= 1:
+        raise ArgumentTypeError(f"give a share from 0 to 1, such as 0.05, not {text!r}")
+    return share
+
+
+# Each command: its module and function, its flags, and what it does.
+_COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None], str]] = {
+    "reflect": ("questions:answer", _reflect, "draft, critique and revise one input"),
+    "ask": ("questions:answer", _ask, "have an agent answer one question with tools"),
+    "eval": ("evaluate:evaluate", _eval, "run a version on cases and grade it"),
+    "import": ("transfer:import_file", _import, "store outputs, scores or traces made elsewhere"),
+    "show": ("runs:show", _show, "show a run's results"),
+    "runs": ("runs:list_runs", _runs, "list the stored runs"),
+    "compare": ("compare:compare", _compare, "compare two runs, case by case"),
+    "agreement": ("judging:agreement", _agreement, "measure how far a judge agrees with people"),
+    "judge": ("judging:judge", _judge, "have a judge grade a stored run"),
+    "studies": ("studies:studies", _studies, "list the published studies, or load one"),
+    "export": ("transfer:export", _export, "write a run to a file"),
+    "rename": ("runs:rename", _rename, "rename a run"),
+    "delete": ("runs:delete", _delete, "delete runs, with their grades and labels"),
+    "doctor": ("doctor:doctor", _doctor, "check the model, data and workspace"),
+}

@@ -1,0 +1,76 @@
+"""From flags to a model, a version and a system."""
+
+import sys
+from argparse import Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+
+from .. import bundled
+from ..agents.function import import_function
+from ..agents.system import AGENTS, System, shared_url
+from ..evaluation.assemble import system_for
+from ..models.client import Model
+from ..models.weights import is_embedded
+from ..studies.download import chinook
+from ..version import Version
+from .terminal import Terminal
+
+UNNAMED_MODEL = "default"
+
+
+def chosen_system(args: Namespace, terminal: Terminal) -> System:
+    """The version file, if any, with the flags laid over it."""
+    version = _version(args, terminal)
+    if version.database == "chinook":
+        with terminal.progress() as advance:
+            chinook(advance)
+    own_tools = [import_function(name) for name in args.tool if ":" in name]
+    return system_for(version, tools=own_tools, cache=not args.no_cache)
+
+
+def chosen_model(args: Namespace, terminal: Terminal) -> Model:
+    version = _with_model(Version(), args, terminal)
+    return Model(version.model, base_url=version.base_url, cache=not args.no_cache)
+
+
+def absolute(setting: str, keyword: str) -> str:
+    """A stored run must find its files from any folder. `keyword` names no file."""
+    return setting if setting in ("", keyword) else str(Path(setting).expanduser().resolve())
+
+
+def _version(args: Namespace, terminal: Terminal) -> Version:
+    if args.version:
+        path = bundled.locate("versions", args.version)
+        version = Version.load(path)
+        if version.function:
+            sys.path.append(str(path.absolute().parent))  # its module may lie beside it
+    else:
+        task = "text" if getattr(args, "function", None) else "sql"
+        version = Version(task=task, strategy=args.usual_strategy)
+    settings = {setting.name for setting in fields(Version)} - {"name", "model", "base_url"}
+    given = {k: v for k, v in vars(args).items() if k in settings and v is not None}
+    version = _with_model(replace(version, **given), args, terminal)
+    if args.tool:
+        version = replace(version, tools=tuple(name for name in args.tool if ":" not in name))
+    elif args.search and version.strategy in AGENTS:
+        version = replace(version, tools=tuple(dict.fromkeys([*version.tools, "documents"])))
+    return replace(
+        version,
+        database=absolute(version.database, "chinook"),
+        search=absolute(version.search, "wikipedia"),
+    )
+
+
+def _with_model(version: Version, args: Namespace, terminal: Terminal) -> Version:
+    if args.model is not None:
+        url = args.base_url or shared_url(args.model, version)
+        return replace(version, model=args.model, base_url=url)
+    if not args.base_url:
+        return version
+    if is_embedded(version.model):
+        terminal.note(
+            f'No --model was given, so the server is asked for "{UNNAMED_MODEL}". '
+            "If it serves several models, name one with --model."
+        )
+        version = replace(version, model=UNNAMED_MODEL)
+    return replace(version, base_url=args.base_url)

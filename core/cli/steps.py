@@ -1,0 +1,60 @@
+"""A trace's steps, for a terminal and as JSON."""
+
+import textwrap
+
+from ..trace import Step, Trace
+from .terminal import Terminal, count
+
+_STYLES = {
+    "draft": "blue",
+    "revision": "blue",
+    "feedback": "cyan",
+    "observation": "cyan",
+    "critique": "magenta",
+    "thought": "magenta",
+    "action": "yellow",
+    "answer": "green",
+    "vote": "green",
+    "error": "red",
+    "invented": "red",
+    "unreadable": "red",
+}
+_STOPS = {
+    "no_problems": "no problems left",
+    "round_limit": "the limit on rounds was reached",
+    "unchanged": "the revision changed nothing",
+    "answered": "answered",
+    "step_limit": "the limit on steps was reached",
+    "cancelled": "cancelled",
+    "error": "an error",
+    None: "not yet",
+}
+
+
+def trace_json(trace: Trace) -> dict[str, object]:
+    steps = [
+        {
+            "kind": step.kind,
+            "text": step.text,
+            "id": step.id,
+            "pass": step.pass_number,
+            "parent": step.parent,
+            "problems": step.problems,
+        }
+        for step in trace.steps
+    ]
+    return {"output": trace.output, "stop": trace.stop, "calls": len(trace.calls), "steps": steps}
+
+
+def say_step(terminal: Terminal, step: Step) -> None:
+    indent = "" if step.parent is None else "    "
+    cached = " (from the cache)" if step.call and step.call.cached else ""
+    terminal.say(f"{indent}{step.kind.upper()}{cached}", f"bold {_STYLES.get(step.kind, '')}")
+    unsaid = step.problems if step.kind in ("draft", "revision", "answer", "unreadable") else ()
+    text = "\n".join([step.text, *(f"({problem})" for problem in unsaid)])
+    terminal.say(textwrap.indent(text, indent + "  ") + "\n")
+
+
+def say_stop(terminal: Terminal, trace: Trace) -> None:
+    calls = count(len(trace.calls), "call")
+    terminal.say(f"Stopped: {_STOPS[trace.stop]}. {calls}, {trace.seconds:.1f} s.", "dim")

@@ -1,0 +1,90 @@
+"""An evaluation's parts, from the names and files that a script or a command line gives.
+
+Names here can import the user's Python code, so a page must not pass on what a visitor typed.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from .. import bundled
+from ..agents.function import import_function
+from ..agents.system import System
+from ..errors import InputError
+from ..files.cases import read_cases
+from ..models.client import Model
+from ..records import Case
+from ..rubric import Rubric
+from ..store import Store
+from ..tasks import TASKS
+from ..version import Version
+from .graders import default_grader
+from .grading import GraderChoice
+
+_NAME_CHARS = 80
+
+
+def system_for(
+    version: Version,
+    *,
+    function: Callable[[str], object] | None = None,
+    tools: Iterable[Callable[..., object]] = (),
+    cache: bool = True,
+) -> System:
+    """The version's system, with the function that it names imported."""
+    if version.function and function is None:
+        function = import_function(version.function)
+    return System(
+        version,
+        tools=tools,
+        function=function,
+        connect=lambda name, url: Model(name, base_url=url, cache=cache),
+    )
+
+
+def cases_file(source: str | Path | None, version: Version) -> Path:
+    """The file or bundled set of that name. With no name, the task's own cases."""
+    return bundled.locate("cases", source or TASKS[version.task].cases)
+
+
+def cases_for(
+    path: Path, version: Version, graders: Sequence[GraderChoice], **columns: str | None
+) -> list[Case]:
+    """References are read as dates if the date grader will use them."""
+    dates = "date" in (graders or [default_grader(version)])
+    return read_cases(path, dates=dates, ignore=(), **columns)
+
+
+def grader_choices(
+    choices: Sequence[GraderChoice], version: Version, cases: Sequence[Case]
+) -> list[GraderChoice]:
+    """The choices with `python:module:name` imported, or else the default for these cases."""
+    has_references = any(case.reference is not None for case in cases)
+    if not choices:
+        choices = ["text" if version.task == "text" and has_references else default_grader(version)]
+    return [imported(choice) for choice in choices]
+
+
+def imported(choice: GraderChoice) -> GraderChoice:
+    if isinstance(choice, str) and choice.startswith("python:"):
+        return import_function(choice.removeprefix("python:"))
+    return choice
+
+
+def rubric_for(source: str | Path | Rubric | None, version: Version | None) -> Rubric:
+    """The file or bundled rubric of that name. With no name, the task's own."""
+    if isinstance(source, Rubric):
+        return source
+    if name := source or (version and version.task):
+        return Rubric.load(bundled.locate("rubrics", name))
+    raise InputError(
+        "This run has no task, so it has no rubric of its own. Give a rubric file, or one of: "
+        f"{', '.join(bundled.files('rubrics'))}."
+    )
+
+
+def free_name(store: Store, version: Version) -> str:
+    """A readable name that no run has yet, such as `sql-reflect-2`."""
+    wanted = version.name or version.function.rpartition(":")[2]
+    wanted = re.sub(r"[^\w.]+", "-", wanted).strip("-") or f"{version.task}-{version.strategy}"
+    return store.runs.free_name(wanted[:_NAME_CHARS])
