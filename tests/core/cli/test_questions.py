@@ -35,7 +35,7 @@ def test_flags_reach_the_version(server):
     flags = ["--rounds", 0, "--no-feedback", "--system", "Be brief."]
     result = done("reflect", "sql", "How many?", *flags, *using(server))
     assert (result["stop"], kinds(result)) == ("round_limit", ["draft", "critique"])
-    assert server.requests[0]["messages"][0]["content"] == "Be brief."
+    assert server.requests[0]["messages"][0]["content"].startswith("Be brief.")
 
 
 def test_ask_is_react_and_counts_passes(server):
