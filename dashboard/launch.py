@@ -1,4 +1,4 @@
-"""Starts the dashboard: on loopback only, with no usage statistics and no tracebacks."""
+"""Starts the dashboard: on loopback unless shared, with no usage statistics or tracebacks."""
 
 import argparse
 import os
@@ -7,49 +7,66 @@ import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+from redraft.core.classroom.room import Room, local_hosts
 from redraft.core.errors import InputError, RedraftError
+from redraft.dashboard import gate
 
 LOOPBACK = "127.0.0.1"
+EVERY_ADAPTER = "0.0.0.0"
 _PORTS = range(8501, 8601)
 _SETTINGS = {
-    "server.headless": "true",
+    "server.headless": True,
     "server.fileWatcherType": "none",
-    "browser.gatherUsageStats": "false",
+    "browser.gatherUsageStats": False,
     "client.showErrorDetails": "none",
-    "client.showErrorLinks": "false",
+    "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
-    "global.developmentMode": "false",
-    "logger.hideWelcomeMessage": "true",
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
-    "runner.magicEnabled": "false",
+    "runner.magicEnabled": False,
 }
 
 
 def main(port: int | None = None, open_browser: bool = True, share: bool = False) -> int:
+    address = EVERY_ADAPTER if share else LOOPBACK
     try:
-        port = _free_port(LOOPBACK, port)
+        port = _free_port(address, port)
     except RedraftError as error:
         print(f"redraft: {error}", file=sys.stderr)
         return error.exit_code
     url = f"http://localhost:{port}"
-    print(f"Redraft is at {url}\nPress Ctrl-C to stop it.", flush=True)
+    if share:
+        gate.room = room = Room(port, local_hosts())
+        url = room.instructor_link
+        print(f"Students open {room.join_link()}\nTheir access code is {room.door.code}")
+        print(f"Your own link, to keep to yourself: {url}")
+    else:
+        print(f"Redraft is at {url}")
+    print("Press Ctrl-C to stop it.", flush=True)
     if open_browser:
         threading.Thread(target=_open_when_ready, args=(port, url), daemon=True).start()
-    _serve(LOOPBACK, port, ["localhost", LOOPBACK])
+    # A class reaches this computer under names that cannot be known here. The gate admits them.
+    _serve(address, port, ["*"] if share else ["localhost", LOOPBACK])
     return 0
 
 
 def _serve(address: str, port: int, hosts: list[str]) -> None:
-    from streamlit.web import cli
+    import streamlit as st
+    from starlette.middleware import Middleware
 
-    theme = files("redraft.theme") / "config.toml"
-    settings = {**_SETTINGS, "server.address": address, "server.port": port, "theme.base": theme}
-    flags = [f"--{name}={value}" for name, value in settings.items()]
-    flags += [f"--server.allowedHosts={host}" for host in hosts]
-    cli.main(["run", str(Path(__file__).with_name("app.py")), *flags], standalone_mode=False)
+    from redraft.dashboard.components.text import show_failure
+
+    script = Path(__file__).with_name("app.py")
+    app = st.App(script, middleware=[Middleware(gate.Gate)], on_script_error=show_failure)
+    theme = str(files("redraft.theme") / "config.toml")
+    where = {"server.address": address, "server.port": port, "server.allowedHosts": hosts}
+    with suppress(KeyboardInterrupt):
+        app.run(config={**_SETTINGS, **where, "theme.base": theme})
 
 
 def _free_port(address: str, wanted: int | None) -> int:

@@ -13,6 +13,9 @@ import streamlit as st
 from redraft.core import jobs, workspace
 from redraft.core.agents.budget import Budget
 from redraft.core.agents.system import System
+from redraft.core.classroom import raters
+from redraft.core.classroom.door import INSTRUCTOR, Visitor
+from redraft.core.classroom.room import StudentBudget
 from redraft.core.errors import InputError
 from redraft.core.models import weights
 from redraft.core.models.client import Model
@@ -21,9 +24,15 @@ from redraft.core.records import Run
 from redraft.core.samples import open_store
 from redraft.core.store import Store
 from redraft.core.version import Version
+from redraft.dashboard import gate
 
 # "spend": call a model. "manage": settings, paths, endpoints, uploads, downloads, deleting.
 Right = Literal["spend", "manage"]
+
+REFUSALS = {
+    "spend": "Live model calls are off for the class. The instructor can allow some.",
+    "manage": "Only the instructor may do that.",
+}
 
 _keys: dict[str, str] = {}  # by base URL; in this process's memory only
 
@@ -37,19 +46,29 @@ def _store(home: Path) -> Store:
     return open_store()
 
 
+def _visitor() -> Visitor:
+    if gate.room is None:
+        return INSTRUCTOR
+    visitor = gate.room.door.visitor(st.context.cookies.get(gate.COOKIE, ""))
+    if visitor is None:
+        raise InputError("You have not joined this class. Reload the page, and enter the code.")
+    return visitor
+
+
 def owner() -> str:
     """Whose typed questions and forks these are. Empty for the person who started Redraft."""
-    return ""
+    return _visitor().owner
 
 
 def may(right: Right) -> bool:
     """For hiding a control. The action itself must call `require`."""
-    return True
+    has_calls = gate.room is not None and gate.room.allowance.left > 0
+    return _visitor().is_instructor or (right == "spend" and has_calls)
 
 
 def require(right: Right) -> None:
     if not may(right):
-        raise InputError("Only the instructor may do that.")
+        raise InputError(REFUSALS[right])
 
 
 def run(name: str) -> Run:
@@ -104,4 +123,15 @@ def system(version: Version) -> System:
 def start_job(key: str, work: Callable[[jobs.Job], object], max_calls: int | None = None) -> None:
     """Start work that calls a model. It must spend from `job.budget`."""
     require("spend")
-    jobs.start(key, work, Budget(max_calls))
+    room = gate.room if owner() else None
+    jobs.start(key, work, StudentBudget(room.allowance, max_calls) if room else Budget(max_calls))
+
+
+def claim_rater(name: str) -> str:
+    """The name, tidied. On a shared dashboard, one that another visitor grades under is refused."""
+    name = " ".join(name.split())[:40]
+    if not name:
+        raise InputError("Type a name to grade under.")
+    if gate.room:
+        raters.claim(store(), name, owner())
+    return name

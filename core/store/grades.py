@@ -82,3 +82,7 @@ class Labels(_OfResults):
             (self._runs.id(run),),
         )
         return [Label(*row) for row in rows]
+
+    def raters(self) -> list[str]:
+        """Everyone who has labelled anything in this workspace."""
+        return [row[0] for row in self._db.rows("SELECT DISTINCT rater FROM labels")]

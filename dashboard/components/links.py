@@ -5,15 +5,17 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from redraft.dashboard import session
+from redraft.dashboard import gate, session
 from redraft.dashboard.components import text
 
-PAGES = ("start", "rounds", "trace", "judge", "compare", "evaluate", "settings")
-_FOR_THE_INSTRUCTOR = ("evaluate", "settings")
+PAGES = ("start", "rounds", "trace", "judge", "compare", "evaluate", "settings", "class")
+_FOR_THE_INSTRUCTOR = ("evaluate", "settings", "class")
 
 
 def pages() -> list[Any]:
-    hidden = () if session.may("manage") else _FOR_THE_INSTRUCTOR
+    hidden: Sequence[str] = () if gate.room else ("class",)
+    if not session.may("manage"):
+        hidden = _FOR_THE_INSTRUCTOR
     return [
         st.Page(
             _file(name),

@@ -45,15 +45,22 @@ def explained() -> Iterator[None]:
     """Show a failure inside the block as one message. The rest of the page goes on."""
     try:
         yield
-    except RedraftError as error:
-        notice(str(error), "error")
     except Exception as error:
-        logging.getLogger("redraft").exception("A page failed")
+        show_failure(error)
+
+
+def show_failure(error: Exception) -> bool:
+    """One message in place of a traceback. Streamlit also calls it for callbacks and fragments."""
+    if isinstance(error, RedraftError):
+        notice(str(error), "error")
+    else:
+        logging.getLogger("redraft").error("A page failed", exc_info=error)
         notice(
             f"Redraft itself failed ({type(error).__name__}). Your work is saved. "
             "Reload the page; the terminal has the details.",
             "error",
         )
+    return True
 
 
 def term(word: str, meaning: str = "", shown: str = "") -> str:
