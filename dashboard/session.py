@@ -113,11 +113,11 @@ def model(name: str, base_url: str = "", cache: bool = True) -> Model:
     return Model(name, base_url=base_url, api_key=key, cache=cache)
 
 
-def system(version: Version) -> System:
+def system(version: Version, cache: bool = True) -> System:
     """A version ready to run. Build it in the page's thread, then hand it to a job."""
     if version.database not in ("", "chinook") or version.search not in ("", "wikipedia"):
         require("manage")
-    return System(version, connect=model)
+    return System(version, connect=lambda name, url: model(name, url, cache))
 
 
 def start_job(key: str, work: Callable[[jobs.Job], object], max_calls: int | None = None) -> None:

@@ -1,0 +1,79 @@
+"""Narrow reads for checking a judge: columns of grades and labels, without the traces."""
+
+import json
+from dataclasses import dataclass
+
+from ..records import Label, LabelOrigin, Status
+from . import Store
+from .grades import Item
+
+_LABEL = "case_id, criterion, rater, value, origin, note, repeat, created"
+
+
+@dataclass(frozen=True)
+class Output:
+    """What the statistics need to know of one output."""
+
+    item: Item
+    group: str | None
+    status: Status
+    length: int
+    tags: dict[str, str]
+
+
+def items(store: Store, run: str) -> list[Item]:
+    """The results that have an output to grade: all but the system's errors."""
+    sql = "SELECT case_id, repeat FROM results WHERE run_id = ? AND status != 'error'"
+    return [(row[0], row[1]) for row in store.db.rows(sql, (store.runs.id(run),))]
+
+
+def outputs(store: Store, run: str) -> list[Output]:
+    """The same results, in the run's order."""
+    rows = store.db.rows(
+        """SELECT case_id, repeat, case_group, status, length(output), tags FROM results
+        WHERE run_id = ? AND status != 'error' ORDER BY position, repeat""",
+        (store.runs.id(run),),
+    )
+    tags = {text: json.loads(text) for text in {row[5] for row in rows}}
+    return [Output((r[0], r[1]), r[2], r[3], r[4], tags[r[5]]) for r in rows]
+
+
+def scores(
+    store: Store, run: str, grader: str, criterion: str
+) -> dict[int, dict[Item, float | None]]:
+    """For each sample, the score of every item that the grader tried. None is ungraded."""
+    found: dict[int, dict[Item, float | None]] = {}
+    for case_id, repeat, sample, score in store.db.rows(
+        """SELECT case_id, repeat, sample, IIF(grades.status = 'ungraded', NULL, grades.score)
+        FROM results JOIN grades ON result_id = id
+        WHERE run_id = ? AND grader = ? AND criterion = ?""",
+        (store.runs.id(run), grader, criterion),
+    ):
+        found.setdefault(sample, {})[case_id, repeat] = score
+    return dict(sorted(found.items()))
+
+
+def answered(store: Store, run: str, grader: str) -> dict[tuple[Item, str, int], Status]:
+    """By item, criterion and sample. A call that failed is left out, so that it is tried again."""
+    rows = store.db.rows(
+        """SELECT case_id, repeat, criterion, sample, grades.status
+        FROM results JOIN grades ON result_id = id WHERE run_id = ? AND grader = ?
+        AND (grades.status != 'ungraded' OR call IS NOT NULL)""",
+        (store.runs.id(run), grader),
+    )
+    return {((row[0], row[1]), row[2], row[3]): row[4] for row in rows}
+
+
+def labels(store: Store, run: str, criterion: str, rater: str | None = None) -> list[Label]:
+    """The labels on one criterion, from everyone or from one rater, oldest first."""
+    rows = store.db.rows(
+        f"""SELECT {_LABEL} FROM results JOIN labels ON result_id = id
+        WHERE run_id = ? AND criterion = ? AND rater = COALESCE(?, rater) ORDER BY labels.rowid""",
+        (store.runs.id(run), criterion, rater),
+    )
+    return [Label(*row) for row in rows]
+
+
+def label_origins(store: Store, run: str) -> set[LabelOrigin]:
+    sql = "SELECT DISTINCT origin FROM results JOIN labels ON result_id = id WHERE run_id = ?"
+    return {row[0] for row in store.db.rows(sql, (store.runs.id(run),))}
