@@ -254,7 +254,8 @@ class Trace:
 
     def resumed(self) -> "Trace":
         """The same trace without its error or stop, ready to go on."""
-        return self.fork(len(self.steps)) if self.stop else self
+        cut_inside_a_tool = self.mid_pass and self.steps and self.steps[-1].parent is not None
+        return self.fork(len(self.steps)) if self.stop or cut_inside_a_tool else self
 
     def hinted(self, text: str) -> "Trace":
         """The trace with a person's hint. A new pass reads it, so a waiting action is dropped."""

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 from ..agents.budget import Budget
 from ..agents.system import System
@@ -38,6 +39,26 @@ def start(
 def save(store: Store, name: str, trace: Trace) -> None:
     case = store.results.outcomes(name)[0].case
     store.results.save(name, [(0, _result(case, trace, store.runs.get(name).version))])
+
+
+def send_hint(store: Store, name: str, text: str) -> None:
+    """Leave a hint for the next pass. It waits beside the trace, which a job may be saving."""
+    with store.db.transaction():
+        store.settings.set(f"hints {name}", [*waiting_hints(store, name), text])
+
+
+def waiting_hints(store: Store, name: str) -> list[str]:
+    return list(store.settings.get(f"hints {name}", []))
+
+
+def take_hints(store: Store, name: str) -> Trace:
+    """Move waiting hints into the trace. While a job runs, only that job may do this."""
+    if waiting_hints(store, name):
+        with store.db.transaction():
+            trace = store.results.get(name, CASE_ID).trace
+            save(store, name, reduce(Trace.hinted, waiting_hints(store, name), trace))
+            store.settings.remove(f"hints {name}")
+    return store.results.get(name, CASE_ID).trace
 
 
 def _result(case: Case, trace: Trace, version: Version | None) -> Result:
@@ -79,7 +100,11 @@ def advance(
         on_token=on_token,
         on_node=lambda node: setattr(job, "node", node),
     )
-    trace = runner.run_step(store.results.get(name, CASE_ID).trace.resumed(), pause_before)
-    while not (one_pass or trace.finished or trace.mid_pass):
+    trace = take_hints(store, name).resumed()
+    while True:
         trace = runner.run_step(trace, pause_before)
-    return trace
+        if trace.stop in ("cancelled", "error"):
+            return trace
+        trace = take_hints(store, name)
+        if one_pass or trace.finished or trace.mid_pass:
+            return trace

@@ -66,6 +66,7 @@ class Filter:
     trouble: Trouble | None = None
     text: str = ""  # in the case's id or input, or in any step
     case_ids: tuple[str, ...] | None = None
+    untroubled: bool = False
 
     def sql(self) -> tuple[str, list[Any]]:
         clauses: list[str] = []
@@ -77,6 +78,8 @@ class Filter:
         if self.trouble:
             clauses.append("instr(troubles, ?)")
             values.append(self.trouble)
+        if self.untroubled:
+            clauses.append("troubles = ''")
         if self.text:
             clauses.append(
                 """(instr(lower(case_id || ' ' || input), lower(?)) OR EXISTS (SELECT 1 FROM steps

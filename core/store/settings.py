@@ -17,3 +17,6 @@ class Settings:
 
     def set(self, name: str, value: object) -> None:
         self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, to_json(value))])
+
+    def remove(self, name: str) -> None:
+        self._db.write("DELETE FROM settings WHERE name = ?", [(name,)])

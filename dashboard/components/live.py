@@ -1,5 +1,6 @@
 """Typed questions and forks on Rounds and Trace: starting them, and watching them run."""
 
+import time
 from collections.abc import Callable, Collection
 
 import streamlit as st
@@ -38,8 +39,13 @@ def fork(run: Run, result: Result, trace: Trace) -> str:
     return create(session.on_chosen_model(run.version), trace, result.case, origin)
 
 
-def advance(name: str, one_pass: bool = False, pause_before: Collection[str] = ()) -> None:
-    """Run one of this visitor's traces on, in the background, with the chosen model."""
+def advance(
+    name: str,
+    one_pass: bool = False,
+    pause_before: Collection[str] = (),
+    after: jobs.Job | None = None,
+) -> None:
+    """Run one of this visitor's traces on, in the background, once the job `after` has ended."""
     run, store = session.run(name), session.store()
     if run.origin != "typed" or run.version is None:
         raise InputError("A stored run is never changed. Fork it to go on from here.")
@@ -47,12 +53,14 @@ def advance(name: str, one_pass: bool = False, pause_before: Collection[str] = (
     if not store.results.outcomes(name)[0].calls and not version.critic_model:
         version = session.on_chosen_model(version)  # nothing ran yet, so a new choice may apply
     system = session.system(version)
-    session.start_job(
-        name,
-        lambda job: typed.advance(
-            store, name, system, job, one_pass=one_pass, pause_before=pause_before
-        ),
-    )
+
+    def work(job: jobs.Job) -> None:
+        while after and after.running:
+            job.budget.check()
+            time.sleep(POLL_SECONDS)
+        typed.advance(store, name, system, job, one_pass=one_pass, pause_before=pause_before)
+
+    session.start_job(name, work)
 
 
 def is_running(name: str) -> bool:
