@@ -99,6 +99,7 @@ class GraderInfo:
     kind: Literal["code", "judge", "imported"] = "code"
     model: str = ""
     rubric: Rubric | None = None
+    base_url: str = field(default="", compare=False)  # a judge's, so that a run can be resumed
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from .vote import vote
 WRITERS = {"direct": direct, "reflect": reflect, "converse": converse, "vote": vote}
 AGENTS = {"route": route, "chat": chat, "react": react, "plan": plan}
 
-_PROMPTS_USED = {
+PROMPTS_USED = {
     "direct": ("system", "draft"),
     "reflect": ("system", "draft", "critique", "revise"),
     "converse": ("system", "draft", "converse"),
@@ -57,7 +57,7 @@ class System:
         connect: Connect | None = None,
     ) -> None:
         """`tools` join those that the version names. `function` stands in for its strategy."""
-        _check(version, function)
+        check_version(version, function)
         connect = connect or (lambda name, url: Model(name, base_url=url))
         writer = connect(version.model, version.base_url)
         critic = writer
@@ -84,7 +84,7 @@ class System:
         if self._function:
             name = version.function or function_name(self._function)
             return Version(version.name, version.task, database=version.database, function=name)
-        used = {name: setup.prompts.texts[name] for name in _PROMPTS_USED[version.strategy]}
+        used = {name: setup.prompts.texts[name] for name in PROMPTS_USED[version.strategy]}
         return replace(
             version,
             model=setup.writer.name,
@@ -119,7 +119,7 @@ def shared_url(model: str, version: Version) -> str:
     return "" if has_own_address and model != version.model else version.base_url
 
 
-def _check(version: Version, function: Callable[[str], object] | None) -> None:
+def check_version(version: Version, function: Callable[[str], object] | None) -> None:
     if version.task not in TASKS:
         raise InputError(f'There is no task "{version.task}". {suggest(version.task, TASKS)}')
     if version.strategy not in (known := [*WRITERS, *AGENTS]):

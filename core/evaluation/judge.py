@@ -41,7 +41,7 @@ class Judge:
 
     @property
     def info(self) -> GraderInfo:
-        return GraderInfo(self.name, "judge", self.model.name, self.rubric)
+        return GraderInfo(self.name, "judge", self.model.name, self.rubric, self.model.base_url)
 
     def grade(self, case: Case, trace: Trace, budget: Budget) -> Sequence[Grade]:
         """A pairwise criterion is judged twice: sample 1 sees the two outputs swapped."""

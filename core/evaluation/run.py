@@ -79,7 +79,8 @@ class Evaluation:
             raise CancelledError(self.budget.ended)
         return position, grade(case, trace, self.graders, self.budget, repeat)
 
-    def _prepare(self, on_download: OnDownload | None) -> None:
+    def check(self) -> None:
+        """Refuse what could not run, before any call is spent."""
         if not self.cases:
             raise InputError("There are no cases to run. Give at least one.")
         if len({case.id for case in self.cases}) < len(self.cases):
@@ -93,6 +94,9 @@ class Evaluation:
                 self.system.setup.task.check(case.input)
             except InputError as error:
                 raise InputError(f'Case "{case.id}": {error}') from None
+
+    def _prepare(self, on_download: OnDownload | None) -> None:
+        self.check()
         self.system.prepare(on_download)
         for grader in self.graders:
             if isinstance(grader, Judge):

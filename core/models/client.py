@@ -39,6 +39,7 @@ class Model:
     ) -> None:
         self.name = name  # the model really used: `prepare` may turn local into local-small
         self.notice = ""  # says so, if it did
+        self.base_url = base_url or ""
         self.embedded = weights.is_embedded(name) and not base_url
         self._remote = None if self.embedded else find_endpoint(name, base_url, api_key)
         self._key = self._remote.key if self._remote else ""

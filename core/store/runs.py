@@ -47,7 +47,7 @@ class Runs:
 
     def create(self, run: Run) -> None:
         with self._db.transaction():
-            self._check_new(run.name)
+            self.check_new(run.name)
             # Revisions start from the clock, so a name that is used again never repeats one.
             self._db.write(
                 "INSERT INTO runs (name, origin, owner, revision, record) VALUES (?, ?, ?, ?, ?)",
@@ -75,7 +75,7 @@ class Runs:
 
     def rename(self, name: str, new_name: str) -> None:
         with self._db.transaction():
-            self._check_new(new_name)
+            self.check_new(new_name)
             self.update(replace(self.get(name), title=""))
             self._db.write("UPDATE runs SET name = ? WHERE name = ?", [(new_name, name)])
             self._db.write(
@@ -96,7 +96,7 @@ class Runs:
             name = f"{wanted}-{number}"
         return name
 
-    def _check_new(self, name: str) -> None:
+    def check_new(self, name: str) -> None:
         if not name.strip() or len(name) > _NAME_CHARS or not name.isprintable():
             raise InputError(f"Give the run a name of 1 to {_NAME_CHARS} printable characters.")
         if self.find(name):
