@@ -1,1 +1,79 @@
-"""The trace page."""
+"""Trace: an agent at work, one pass at a time."""
+
+import streamlit as st
+
+from redraft.core.version import Version
+from redraft.dashboard import session
+from redraft.dashboard.components import (
+    databases,
+    presenter,
+    studies,
+    text,
+    trace_actions,
+    trace_ask,
+    trace_choices,
+    trace_levels,
+    trace_one,
+    trace_pair,
+    trace_run,
+)
+
+VIEWS = {
+    "one": "This trace",
+    "pair": "Two side by side",
+    "levels": "Four levels",
+    "run": "The whole run",
+    "database": "Database",
+    "study": "Published study",
+}
+
+
+def main() -> None:
+    presenting = presenter.is_on()
+    version = trace_ask.bar() if session.may("spend") and not presenting else Version()
+    with st.container():
+        trace_actions.carry_out()
+    runs = trace_choices.agent_runs()
+    if not runs:
+        text.notice(
+            "No agent has run in this workspace yet. Ask a question, and its thoughts, actions "
+            "and observations appear here. Or load a published study."
+        )
+        studies.offer("trace")
+        databases.schema_browser(version.database)
+        return
+    key = "trace-unseen" if presenting else "trace-pickers"
+    with st.container(horizontal=True, vertical_alignment="center", key=key):
+        run, result = trace_choices.pick(runs, graded=not presenting)
+        if result and not presenting:
+            presenter.start_button()
+    if result is None:
+        return
+    if presenting:
+        trace_one.present(run, result)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="trace-views"):
+        view = trace_choices.switch("View", "view", VIEWS)
+        if view == "one" and run.origin != "typed":
+            trace_one.why_this_case(run, result)
+    if view == "one":
+        trace_one.explore(run, result)
+    elif view == "pair":
+        trace_pair.draw(runs, run, result)
+    elif view == "levels":
+        trace_levels.draw(runs, run, result, version)
+    elif view == "run":
+        trace_run.draw(run)
+    elif view == "database":
+        setting = version.database
+        if run.version and run.version.database != setting:
+            whose = {"ask": "For your next question", "run": "Of this run"}
+            if trace_choices.switch("Which database", "of", whose) == "run":
+                setting = run.version.database
+        databases.schema_browser(setting)
+    else:
+        studies.offer("trace")
+
+
+with st.container(key="trace-page"):
+    main()

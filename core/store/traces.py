@@ -1,0 +1,53 @@
+"""Questions about the traces of a run, answered without loading them."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from ..trace import Trouble
+from . import Store
+
+_LOOKED_AT = 200  # results, so that a large run opens as fast as a small one
+_FIRST = f"SELECT * FROM results WHERE run_id = ? ORDER BY position, repeat LIMIT {_LOOKED_AT}"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How the traces with one trouble ended. A trace with two troubles is in two tallies."""
+
+    trouble: Trouble | None  # None: no trouble on the way
+    passed: int
+    not_passed: int
+    undecided: int
+
+    @property
+    def total(self) -> int:
+        return self.passed + self.not_passed + self.undecided
+
+
+def uses_tools(store: Store, run: str) -> bool:
+    sql = f"""SELECT EXISTS (SELECT 1 FROM ({_FIRST}) AS first JOIN steps ON result_id = first.id
+        WHERE kind IN ('action', 'plan'))"""
+    return bool(store.db.value(sql, (store.runs.id(run),)))
+
+
+def example(store: Store, run: str) -> str | None:
+    """A case to open on: one that passed, if possible after a reflection or a tool's error."""
+    sql = f"""SELECT case_id FROM ({_FIRST}) AS first ORDER BY status != 'pass',
+        NOT EXISTS (SELECT 1 FROM steps WHERE result_id = first.id AND kind = 'critique'),
+        NOT instr(troubles, 'tool_error'), instr(troubles, 'repeated_action') > 0,
+        (SELECT COUNT(*) FROM steps WHERE result_id = first.id), position LIMIT 1"""
+    found = store.db.value(sql, (store.runs.id(run),))
+    return None if found is None else str(found)
+
+
+def tallies(store: Store, run: str) -> list[Tally]:
+    rows = store.db.rows(
+        """SELECT troubles, SUM(status = 'pass'), SUM(status IN ('fail', 'error')),
+        SUM(status IN ('scored', 'ungraded')) FROM results WHERE run_id = ? GROUP BY troubles""",
+        (store.runs.id(run),),
+    )
+    found = []
+    for trouble in (*get_args(Trouble), None):
+        mine = [row for row in rows if (trouble in row[0].split() if trouble else not row[0])]
+        found.append(Tally(trouble, *(sum(row[column] for row in mine) for column in (1, 2, 3))))
+    return found

@@ -1,0 +1,88 @@
+"""Which agent runs there are, and choices that are kept in the URL."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from redraft.core.agents.system import AGENTS
+from redraft.core.records import Result, Run
+from redraft.core.store import traces
+from redraft.dashboard import session
+from redraft.dashboard.components import links, live, pickers, text, trace_actions
+
+# Each level's name, and what it adds to the one before.
+LEVELS = {
+    "route": ("1. Route", "Chooses one tool, once. The tool's result is the answer."),
+    "chat": ("2. Chat", "Chooses one tool, answers in words, and remembers the conversation."),
+    "react": ("3. ReAct", "Thinks, acts and observes in a loop, until it has an answer."),
+    "plan": ("4. Plan", "Plans a graph of tool calls, runs them, then answers or plans again."),
+}
+
+
+def agent_runs() -> list[Run]:
+    """The visitor's own traces, then stored runs that use tools, and any that the URL names."""
+    runs = [*live.own_runs(), *session.store().runs.all()]
+    return [run for run in runs if run.name == links.get("run") or _is_agent(run)]
+
+
+def level_of(run: Run) -> str:
+    return run.version.strategy if run.version and trace_actions.can_continue(run) else ""
+
+
+def pick(runs: list[Run], graded: bool) -> tuple[Run, Result | None]:
+    """It opens on a recording of ReAct if there is one, at a case that shows the loop at work."""
+    first = min(
+        runs, key=lambda r: (r.origin == "typed", level_of(r) != "react", r.origin != "sample")
+    )
+    clears = (*trace_actions.OF_ONE_TRACE, "page")
+    run = pickers.pick_run(runs, default=first.name, clears=clears)
+    if run.origin == "typed":
+        outcome = next(iter(session.store().results.outcomes(run.name)), None)
+    else:
+        outcome = pickers.pick_case(run, default=example(run), graded=graded)
+    if outcome is None:
+        text.notice("This run has no results yet.")
+        return run, None
+    return run, session.store().results.get(run.name, outcome.case.id, outcome.repeat)
+
+
+def example(run: Run) -> str | None:
+    return _example(run.name, run.revision)
+
+
+def switch(label: str, parameter: str, options: Mapping[str, str]) -> str:
+    """A row of choices. The first is the default, and stays out of the URL."""
+    first, key = next(iter(options)), f"trace-{parameter}"
+    value = links.get(parameter) if links.get(parameter) in options else first
+    st.session_state[key] = value
+
+    def chosen() -> None:
+        links.put(**{parameter: None if st.session_state[key] == first else st.session_state[key]})
+
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        key=key,
+        on_change=chosen,
+        label_visibility="collapsed",
+        wrap=True,
+    )
+    return value
+
+
+def _is_agent(run: Run) -> bool:
+    if run.version and not run.version.function:
+        return run.version.strategy in AGENTS
+    return _uses_tools(run.name, run.revision)
+
+
+@st.cache_data(show_spinner=False, max_entries=500)
+def _uses_tools(name: str, revision: int) -> bool:
+    return traces.uses_tools(session.store(), name)
+
+
+@st.cache_data(show_spinner=False, max_entries=100)
+def _example(name: str, revision: int) -> str | None:
+    return traces.example(session.store(), name)

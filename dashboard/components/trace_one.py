@@ -1,0 +1,163 @@
+"""One trace, to take apart or to present."""
+
+from html import escape
+
+import streamlit as st
+
+from redraft.core import jobs, words
+from redraft.core.evaluation import inspection, typed
+from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.records import Result, Run
+from redraft.dashboard import session
+from redraft.dashboard.components import (
+    links,
+    live,
+    presenter,
+    studies,
+    text,
+    trace_actions,
+    trace_choices,
+    trace_inside,
+    trace_steer,
+    trace_timeline,
+)
+
+_WIDTHS = [11, 9]
+
+
+def explore(run: Run, result: Result) -> None:
+    job = jobs.find(run.name) if live.is_running(run.name) else None
+    if run.origin == "typed" and not job:
+        typed.take_hints(session.store(), run.name)
+        result = session.store().results.get(run.name, typed.CASE_ID)
+
+    def draw(result: Result, job: jobs.Job | None) -> None:
+        trace = result.trace
+        number = _pass_on_show(result, job)
+        shown = inspection.after_pass(trace, number)
+        left, right = st.columns(_WIDTHS, gap="medium")
+        with left:
+            ending = _ending(run, result, shown is trace, job)
+            whole = run.origin != "typed" and not links.get("step")
+            st.html(trace_timeline.timeline(shown, job, ending, whole))
+            if shown is trace and not job:
+                trace_steer.next_move(run, result)
+            _origin(run, result)
+        with right, st.container(key="trace-inside", gap="xsmall"):
+            if not job:
+                _slider(number, inspection.pass_count(trace))
+            trace_inside.panel(run, result, shown, job)
+            if run.credit:
+                studies.credit(run)
+
+    facts = '<div class="muted">Running…</div>' if job else trace_timeline.facts(run, result)
+    question = f'<div class="lead trace-question">{escape(result.trace.input)}</div>'
+    st.html(f'<div class="trace-title">{question}{facts}</div>')
+    trace_steer.toolbar(run, result, _pass_on_show(result, job), job)
+    if run.origin == "typed":
+        live.follow(run, result, draw)
+    else:
+        draw(result, None)
+
+
+def present(run: Run, result: Result) -> None:
+    """Each step in turn, and the grade last, so that the room can guess."""
+    trace = result.trace
+    graded = result.grade.status != "ungraded"
+    pauses = [step.seconds for _, step in inspection.outline(trace)]
+    count = presenter.controls(len(pauses) + graded, words.provenance(run), pauses)
+    shown = inspection.first_steps(trace, count)
+    ending = ""
+    if count > len(pauses):
+        ending = trace_timeline.verdict(result)
+    elif count == len(pauses) and graded:
+        ending = '<div class="trace-verdict">Did it get this right? Reveal the grade.</div>'
+    st.html(f'<div class="lead trace-question">{escape(trace.input)}</div>')
+    with st.container(key="trace-presenting"):
+        left, right = st.columns([7, 3], gap="medium")
+        left.html(trace_timeline.timeline(shown, ending=ending))
+        with right:
+            trace_inside.plan(shown)
+            trace_inside.pipeline(run, shown)
+
+
+def _pass_on_show(result: Result, job: jobs.Job | None) -> int:
+    total = inspection.pass_count(result.trace)
+    return total if job else min(links.get_number("step") or total, total)
+
+
+def _slider(number: int, total: int) -> None:
+    if total < 2:
+        return
+
+    def moved() -> None:
+        chosen = st.session_state["trace-pass"]
+        links.put(step=chosen)
+
+    st.session_state["trace-pass"] = number
+    st.slider(
+        "Pass",
+        1,
+        total,
+        key="trace-pass",
+        on_change=moved,
+        format=f"Pass %d of {total}",
+        label_visibility="collapsed",
+    )
+
+
+def _ending(run: Run, result: Result, whole: bool, job: jobs.Job | None) -> str:
+    if job:
+        return "".join(
+            f'<div class="notice hue-human">Waiting for the next pass: {escape(hint)}</div>'
+            for hint in typed.waiting_hints(session.store(), run.name)
+        )
+    if not whole:
+        return '<div class="muted">Later passes are hidden. Step shows the next one.</div>'
+    if run.origin == "typed" and result.trace.stop in (None, "cancelled"):
+        return '<div class="muted trace-paused">Paused, and saved. Step runs one more pass.</div>'
+    if result.case.reference is None or result.grade.status == "error":
+        return ""
+    return trace_timeline.verdict(result)
+
+
+def _origin(run: Run, result: Result) -> None:
+    """Where a fork came from, and where a run without tools belongs."""
+    if run.fork:
+        original = (run.fork.run, run.fork.case_id, run.fork.repeat)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if session.store().runs.find(run.fork.run) is None:
+                text.plain("This is a fork. Its original has been deleted.", "muted")
+                return
+            run_name, case, repeat = original
+            links.link(
+                "trace",
+                "Open the original",
+                ":material/undo:",
+                run=run_name,
+                case=case,
+                repeat=repeat or None,
+            )
+            links.link(
+                "trace",
+                "Hold this fork against it",
+                ":material/compare:",
+                run=run.name,
+                view="pair",
+            )
+    if run.version and not trace_actions.can_continue(run) and not run.version.function:
+        links.link(
+            "rounds", "This run uses no tools: see it on Rounds", run=run.name, case=result.case.id
+        )
+
+
+def why_this_case(run: Run, result: Result) -> None:
+    """The case that a run opens on is one of its best, so say how the rest did."""
+    if result.grade.status == "pass" and result.case.id == trace_choices.example(run):
+        rate = _accuracy(run.name, run.revision)
+        text.plain(f"Picked as an example that passes. Whole run: {rate}.", "muted")
+
+
+@st.cache_data(show_spinner=False, max_entries=100)
+def _accuracy(name: str, revision: int) -> str:
+    return words.percent(accuracy(session.store(), name))

@@ -1,0 +1,152 @@
+"""A whole run: where it goes wrong, and the cases behind each bar."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import streamlit as st
+
+from redraft.core import words
+from redraft.core.charts.traces import TROUBLES, trouble_chart
+from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.records import Run, Status
+from redraft.core.store import traces
+from redraft.core.store.results import Filter
+from redraft.core.tools.text import counted
+from redraft.core.trace import Trouble
+from redraft.dashboard import session
+from redraft.dashboard.components import links, text, trace_actions
+
+_PAGE = 50
+_OUTCOMES: dict[str, tuple[str, tuple[Status, ...]]] = {
+    "": ("Any outcome", ()),
+    "pass": ("✓ Passed", ("pass",)),
+    "fail": ("✗ Not passed", ("fail", "error")),
+    "error": ("! System error", ("error",)),
+    "ungraded": ("– No verdict", ("ungraded", "scored")),
+}
+
+
+def draw(run: Run) -> None:
+    rate, total, tallies = _overview(run.name, run.revision)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        text.plain("Where this run goes wrong", "lead")
+        text.plain(f"Passed: {rate}. {words.provenance(run)}.", "muted")
+        chart = trouble_chart(tallies, total)
+        st.plotly_chart(
+            chart.figure,
+            key=_chart_key(),
+            alt=chart.alt,
+            config={"displayModeBar": False},
+            on_select=_bar_chosen,
+            selection_mode="points",
+        )
+        text.plain("Click a bar to list its cases. A trace can meet several troubles.", "muted")
+        if run.origin != "typed":
+            links.link(
+                "compare", "Compare it with another run", ":material/compare_arrows:", b=run.name
+            )
+    with right:
+        _cases(run, _filters(), total)
+
+
+@st.cache_data(show_spinner=False, max_entries=100)
+def _overview(name: str, revision: int) -> tuple[str, int, list[traces.Tally]]:
+    store = session.store()
+    rate = words.percent(accuracy(store, name)).rstrip(".")
+    return rate, store.results.count(name), traces.tallies(store, name)
+
+
+def _chart_key() -> str:
+    """A new filter draws a fresh chart, so no bar stays selected against it."""
+    return f"trace-troubles-{links.get('trouble')}-{links.get('outcome')}"
+
+
+def _bar_chosen() -> None:
+    for point in st.session_state[_chart_key()].selection.points:
+        data = point["customdata"]
+        trouble, outcome = data.values() if isinstance(data, Mapping) else data
+        links.put(trouble=trouble, outcome=outcome, page=None)
+
+
+def _filters() -> Filter:
+    def keep(name: str) -> None:
+        links.put(**{name: st.session_state[f"trace-{name}"] or None}, page=None)
+
+    def select(label: str, name: str, options: Mapping[str, str]) -> str:
+        key = f"trace-{name}"
+        st.session_state[key] = links.get(name) if links.get(name) in options else ""
+        return st.selectbox(
+            label,
+            list(options),
+            format_func=options.__getitem__,
+            key=key,
+            on_change=keep,
+            args=(name,),
+        )
+
+    with st.container(horizontal=True):
+        st.session_state["trace-search"] = links.get("search")
+        search = st.text_input(
+            "Search",
+            key="trace-search",
+            placeholder="In any question or step",
+            on_change=keep,
+            args=("search",),
+        )
+        outcome = select("Outcome", "outcome", {key: each[0] for key, each in _OUTCOMES.items()})
+        names = {key or "none": name for key, (name, _) in TROUBLES.items()}
+        trouble = select("Trouble", "trouble", {"": "With or without", **names})
+    return Filter(
+        _OUTCOMES[outcome][1],
+        cast(Trouble, trouble) if trouble in TROUBLES else None,
+        search.strip(),
+        untroubled=trouble == "none",
+    )
+
+
+def _cases(run: Run, only: Filter, total: int) -> None:
+    results = session.store().results
+    count = results.count(run.name, only)
+    if not count:
+        text.notice("No trace fits these filters.")
+        return
+    last = (count - 1) // _PAGE
+    page = min(links.get_number("page"), last)
+    found = results.outcomes(run.name, only, _PAGE, page * _PAGE)
+
+    def opened() -> None:
+        for row, _ in st.session_state["trace-cases"].selection.cells:
+            trace_actions.show(run.name, found[row].case.id, found[row].repeat)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        place = f" Page {page + 1} of {last + 1}." if last else ""
+        text.plain(f"{count:,} of {counted(total, 'trace')}. Click one to open it.{place}", "muted")
+        for label, to in (("Earlier", page - 1), ("Later", page + 1)) if last else ():
+            outside = not 0 <= to <= last
+            st.button(
+                label, size="small", disabled=outside, on_click=links.put, kwargs={"page": to}
+            )
+    st.dataframe(
+        [
+            {
+                "Outcome": words.GRADES[outcome.grade.status],
+                "Question": outcome.case.input[:300],
+                "Troubles": ", ".join(TROUBLES[name][0].lower() for name in outcome.troubles),
+                "Answer": outcome.output[:300],
+            }
+            for outcome in found
+        ],
+        key="trace-cases",
+        hide_index=True,
+        height=420 if len(found) > 11 else "content",
+        column_config={
+            "Outcome": st.column_config.TextColumn(width=75),
+            "Question": st.column_config.TextColumn(width=320),
+            "Troubles": st.column_config.TextColumn(width=190),
+            "Answer": st.column_config.TextColumn(width=160),
+        },
+        on_select=opened,
+        selection_mode="single-cell",
+        alt="The traces that fit the filters",
+    )

@@ -1,0 +1,178 @@
+"""The controls of one trace: step, stop, hint, approve, fork and follow up."""
+
+import streamlit as st
+
+from redraft.core import jobs
+from redraft.core.evaluation import inspection, steering
+from redraft.core.records import Result, Run
+from redraft.core.trace import Step, ToolUse
+from redraft.dashboard import session
+from redraft.dashboard.components import links, progress, text, trace_actions, trace_choices
+from redraft.dashboard.components.trace_actions import request
+
+
+def toolbar(run: Run, result: Result, number: int, job: jobs.Job | None) -> None:
+    """Step walks through the passes that exist, and calls the model only past the last."""
+    trace, total = result.trace, inspection.pass_count(result.trace)
+    steerable = trace_actions.can_continue(run) and session.may("spend")
+    unfinished = trace.stop in (None, "cancelled", "error")
+    live = steerable and run.origin == "typed" and unfinished
+
+    def step() -> None:
+        if number < total:
+            links.put(step=number + 1)
+        elif live:
+            request(trace_actions.advance, run.name, True)
+        else:
+            links.put(step=1)
+
+    def to_end() -> None:
+        links.put(step=None)
+        if live:
+            request(trace_actions.advance, run.name, False)
+
+    over = number == total and not live
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button(
+            "Step from the start" if over else "Step",
+            key="trace-step",
+            icon=":material/step:",
+            on_click=step,
+            disabled=bool(job) or (over and total < 2),
+        )
+        st.button("Run to end", on_click=to_end, disabled=bool(job) or over)
+        if run.origin == "typed":
+            st.button("Stop", disabled=not job, on_click=job.budget.cancel if job else None)
+        if steerable:
+            if st.button("Fork here", icon=":material/fork_right:", disabled=bool(job)):
+                _fork(run, result, number)
+            _hint(run, result, number)
+            st.session_state["trace-approve"] = bool(links.get("approve"))
+            st.toggle(
+                "Approve actions",
+                key="trace-approve",
+                help="Pause before each tool runs, so that you can approve or edit its input.",
+                disabled=bool(job),
+                on_change=lambda: links.put(
+                    approve=1 if st.session_state["trace-approve"] else None
+                ),
+            )
+
+
+def next_move(run: Run, result: Result) -> None:
+    """Under the timeline: whatever this trace is waiting for."""
+    trace = result.trace
+    if not trace_actions.can_continue(run) or not session.may("spend"):
+        return
+    own = run.origin == "typed"
+    job = jobs.find(run.name)
+    if own and (step := inspection.waiting(trace)):
+        _approval(run, result, step)
+    elif own and (trace.stop == "error" or (job and job.error)):
+        _retry(run)
+    elif trace.stop == "step_limit":
+        text.plain("The passes ran out. A hint gives the agent as many again.", "muted")
+    elif trace.stop == "answered" and trace_choices.level_of(run) == "route":
+        text.plain("A router has no memory. For follow-up questions, use level 2 or up.", "muted")
+    elif trace.stop == "answered":
+        _follow_up(run, result)
+
+
+def _hint(run: Run, result: Result, number: int) -> None:
+    def send() -> None:
+        request(trace_actions.hint, run, result, number, st.session_state["trace-hint"])
+
+    form = st.form("trace-hint-form", clear_on_submit=True, border=False)
+    with form, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.text_input(
+            "Hint",
+            key="trace-hint",
+            label_visibility="collapsed",
+            placeholder="Tell the agent something for its next pass",
+        )
+        st.form_submit_button("Add a hint", on_click=send)
+
+
+def _editor(run: Run, step: Step, key: str) -> tuple[str, str]:
+    """A step's text, and its tool if it is an action."""
+    tool = ""
+    if isinstance(step.detail, ToolUse) and run.version:
+        tools = list(dict.fromkeys([step.detail.tool, *run.version.tools]))
+        tool = st.selectbox("Tool", tools, key=f"{key}-tool") if tools[1:] else tools[0]
+    label = "Input of the tool" if tool else f"Text of the {_kind(step)}"
+    return st.text_area(label, steering.editable_text(step), key=key, height="content"), tool
+
+
+def _approval(run: Run, result: Result, step: Step) -> None:
+    with st.form("trace-approval"):
+        words, tool = _editor(run, step, f"trace-edit-{run.name}-{step.id}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.form_submit_button("Approve and run", type="primary"):
+                request(trace_actions.approve, run, result.trace, words, tool)
+                st.rerun()
+            text.plain("It has not run yet. Edit it first, or turn it down with a hint.", "muted")
+
+
+def _retry(run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        arguments = (trace_actions.advance, run.name, False)
+        st.button("Try again", type="primary", on_click=request, args=arguments)
+        samples = session.store().runs.all(["sample"])
+        level = trace_choices.level_of(run)
+        if recording := next((r for r in samples if trace_choices.level_of(r) == level), None):
+            st.button("Show a recording", on_click=trace_actions.show, args=(recording.name,))
+        if session.may("manage"):
+            links.link("settings", "Pick another model")
+
+
+def _follow_up(run: Run, result: Result) -> None:
+    def send() -> None:
+        memory = trace_actions.memory_of(run, result, result.trace)
+        request(trace_actions.ask, run.version, st.session_state["trace-follow"], False, memory)
+
+    form = st.form("trace-follow-form", clear_on_submit=True, border=False)
+    with form, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.text_input(
+            "Follow-up question",
+            key="trace-follow",
+            label_visibility="collapsed",
+            placeholder="Ask a follow-up: a new task, with this answer in memory",
+        )
+        st.form_submit_button("Follow up", on_click=send)
+
+
+@st.dialog("Fork this trace", width="medium")
+def _fork(run: Run, result: Result, number: int) -> None:
+    with text.explained():
+        trace = result.trace
+        steps = {s.id + 1: s for s in trace.steps if s.parent is None and s.kind != "error"}
+        shown = [
+            kept for kept, s in steps.items() if s.pass_number <= number and s.kind != "answer"
+        ]
+
+        def name(kept: int) -> str:
+            if not kept:
+                return "Nothing: only the question"
+            step = steps[kept]
+            return f"Pass {step.pass_number}, {_kind(step)}: {' '.join(step.text.split())[:70]}"
+
+        options = [0, *steps]
+        kept = st.selectbox("Keep up to", options, options.index(max(shown, default=0)), name)
+        last, edit = steps.get(kept), None
+        if last and last.kind in steering.EDITABLE:
+            edit = _editor(run, last, f"trace-fork-{run.name}-{result.case.id}-{kept}")
+        text.plain(
+            "Change this step if you like. The original stays as it is, and the fork waits for "
+            "Step. With nothing changed, the same model will mostly do the same again.",
+            "muted",
+        )
+        if progress.model_ready() and st.button("Make the fork", type="primary"):
+            forked = trace.fork(kept)
+            if edit and trace_actions.is_changed(trace, kept - 1, *edit):
+                forked = trace_actions.rewrite(run, trace, kept - 1, *edit)
+            request(trace_actions.fork, run, result, forked)
+            st.rerun()
+
+
+def _kind(step: Step) -> str:
+    return "hint" if step.kind == "human" else step.kind
