@@ -42,6 +42,15 @@ class Measured:
 
 
 @dataclass(frozen=True)
+class Level:
+    """One run's pass rate or mean score, and each graded case's value."""
+
+    estimate: Estimate
+    scored: bool
+    values: Sequence[float]
+
+
+@dataclass(frozen=True)
 class Pairing:
     """Every case of two runs, on one metric."""
 
@@ -89,11 +98,19 @@ def measure(paired: Sequence[Pair], scored: bool) -> Measured:
     a, b = [pair.a or 0.0 for pair in paired], [pair.b or 0.0 for pair in paired]
     clusters = [pair.group or number for number, pair in enumerate(paired)]
     test = (paired_scores if scored else paired_pass_fail)(a, b, clusters)
-    return Measured(level(a, clusters, scored), level(b, clusters, scored), test, scored)
+    return Measured(_level(a, clusters, scored), _level(b, clusters, scored), test, scored)
 
 
-def level(values: Sequence[float], clusters: Sequence[str | int], scored: bool) -> Estimate:
-    """One run's mean score or pass rate."""
+def run_level(store: Store, run: str, metric: Metric = VERDICT) -> Level:
+    """One run on its own, by the same rules as a pair."""
+    error_score = _error_score({run: pairs.scale(store, run, metric)})
+    rows = [r for r in pairs.case_values(store, run, metric, error_score) if r.value is not None]
+    values, scored = [row.value or 0.0 for row in rows], error_score is not None
+    clusters = [row.group or number for number, row in enumerate(rows)]
+    return Level(_level(values, clusters, scored), scored, values)
+
+
+def _level(values: Sequence[float], clusters: Sequence[str | int], scored: bool) -> Estimate:
     if not values:
         return undefined(NOTHING_GRADED, 0)
     return mean(values, clusters) if scored else clustered_rate(values, clusters)

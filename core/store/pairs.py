@@ -50,7 +50,8 @@ class Usage(NamedTuple):
 def scale(store: Store, run: str, metric: Metric = VERDICT) -> Scale:
     source, values = _graded(store, run, metric)
     sql = f"""SELECT COUNT(*) FILTER (WHERE status = 'scored'),
-        COUNT(*) FILTER (WHERE status IN ('pass', 'fail')), MIN(score), MAX(score) FROM ({source})"""
+        COUNT(*) FILTER (WHERE status IN ('pass', 'fail')), MIN(score), MAX(score)
+        FROM ({source})"""
     return Scale(*store.db.rows(sql, values)[0])
 
 
@@ -131,6 +132,22 @@ def usage(store: Store, run: str, only_model: str = "") -> list[Usage]:
         json_extract(call, '$.prompt_tokens'), json_extract(call, '$.reply_tokens')
         FROM results JOIN steps ON result_id = id WHERE run_id = ? AND call IS NOT NULL"""
     return list(map(Usage._make, store.db.rows(sql, (store.runs.id(run),))))
+
+
+def queries(store: Store, run: str) -> list[tuple[str, bool]]:
+    """(case id, whether it ran) for each use of a database tool. Skipped ones are left out."""
+    rows = store.db.rows(
+        """SELECT case_id, json_array_length(seen.record, '$.problems') = 0
+        FROM results JOIN steps action ON action.result_id = id
+        JOIN steps seen ON seen.result_id = id AND seen.number = (
+            SELECT MIN(number) FROM steps
+            WHERE result_id = id AND kind = 'observation' AND number > action.number
+            AND IFNULL(json_extract(record, '$.parent'), action.number) = action.number)
+        WHERE run_id = ? AND action.kind = 'action' AND seen.text NOT LIKE 'Not run, because%'
+        AND json_extract(action.record, '$.detail.tool') IN ('sql', 'ask_database')""",
+        (store.runs.id(run),),
+    )
+    return [(row[0], bool(row[1])) for row in rows]
 
 
 def _graded(store: Store, run: str, metric: Metric) -> tuple[str, list[Any]]:
