@@ -9,7 +9,7 @@ from . import limits
 from .errors import InputError
 from .toml_files import check_keys, read_toml
 
-_RANGES = {
+RANGES = {
     "rounds": (0, limits.ROUNDS),
     "votes": (1, limits.VOTES),
     "max_steps": (1, limits.PASSES),
@@ -58,7 +58,7 @@ class Version:
                 raise InputError(
                     f"The setting {setting.name} is {value!r}. Make it {_TYPES[kind]}."
                 )
-        for name, (low, high) in _RANGES.items():
+        for name, (low, high) in RANGES.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise InputError(f"The setting {name} is {value}. Choose from {low} to {high}.")
         if not isinstance(self.tools, list | tuple) or not _all_text(self.tools):

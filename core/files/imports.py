@@ -19,7 +19,7 @@ from .archive import is_archive, read_archive
 from .message_logs import with_messages_key
 from .outputs import SCORES, Output, read_outputs
 from .source import Source, Upload, decode, load
-from .table import read_table
+from .table import Table, read_table
 
 _TASK_OF = {"date": "invoice", "sql": "sql", "chart": "chart"}  # whose replies a grader reads
 _NOT_GRADED = Grade("ungraded", "The file gives neither a score nor a reference.")
@@ -39,13 +39,14 @@ def import_run(
     graders: Sequence[GraderChoice] = (),
     task: str = "",
     database: str = "",
+    table: Table | None = None,
 ) -> Summary:
     """Store all of a file as one run, or none of it.
 
     The file is an export of ours, a table of outputs or scores, a log of steps, or a log of chat
     messages. `id` to `group` name columns. The verdict comes from a chosen `score` column, else
     from `graders` or the `task`'s grader, else from a column named score, else from comparing
-    each output with its reference as text.
+    each output with its reference as text. `table` is the file, if it has been read already.
     """
     file, text = load(source), ""
     with suppress(InputError):  # a workbook is not text
@@ -66,7 +67,8 @@ def import_run(
         file = Upload(file.name, wrapped.encode())
     del text
     graders = graders or _graders_of(task)
-    table = read_table(file, expect=[*(c or role for role, c in chosen.items()), "messages"])
+    expected = [*(column or role for role, column in chosen.items()), "messages"]
+    table = table or read_table(file, expect=expected)
     outputs = read_outputs(table, chosen, dates="date" in graders)
     has_scores = outputs[0].grade is not None
     if not graders and not has_scores and any(o.case.reference is not None for o in outputs):

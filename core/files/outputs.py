@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import Literal, get_args
 
 from ..errors import InputError
 from ..records import Case, Grade, Status
@@ -34,7 +34,7 @@ class Output:
 
 def read_outputs(table: Table, chosen: Chosen, dates: bool = False) -> list[Output]:
     """A role that no column is chosen for takes the column of its own name, if there is one."""
-    exported = all(map(table.find, COLUMNS))
+    exported = layout_of(table) == "export"
     if exported:
         table = _as_written(table)
     logged: list[Steps] | None = None
@@ -66,6 +66,13 @@ def read_outputs(table: Table, chosen: Chosen, dates: bool = False) -> list[Outp
         stop = stop_of(steps, stops[i], f"{table.name}, row {table.lines[i]}")
         found.append(Output(case, repeat, Trace(case.input, steps, stop), grade))
     return found
+
+
+def layout_of(table: Table) -> Literal["export", "messages", "steps", "outputs"]:
+    """How a table is read when no column is chosen."""
+    if all(map(table.find, COLUMNS)):
+        return "export"
+    return "messages" if table.find("messages") else "steps" if _is_step_log(table) else "outputs"
 
 
 def _is_step_log(table: Table) -> bool:
