@@ -66,6 +66,7 @@ class Filter:
     trouble: Trouble | None = None
     text: str = ""  # in the case's id or input, or in any step
     case_ids: tuple[str, ...] | None = None
+    items: tuple[tuple[str, int], ...] | None = None  # case ids, each with its repeat
     untroubled: bool = False
 
     def sql(self) -> tuple[str, list[Any]]:
@@ -75,6 +76,10 @@ class Filter:
             if wanted is not None:
                 clauses.append(f"{column} IN (SELECT value FROM json_each(?))")
                 values.append(to_json(wanted))
+        if self.items is not None:
+            pair = "json_extract(value, '$[0]'), json_extract(value, '$[1]')"
+            clauses.append(f"(case_id, repeat) IN (SELECT {pair} FROM json_each(?))")
+            values.append(to_json(self.items))
         if self.trouble:
             clauses.append("instr(troubles, ?)")
             values.append(self.trouble)

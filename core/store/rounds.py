@@ -1,0 +1,57 @@
+"""The verdict on every round of a run, without the traces."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..records import Status
+from . import Store
+from .grades import Item
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One version's verdict."""
+
+    status: Status
+    score: float | None
+    calls: int  # spent by the time it was written
+    problems: int | None = None  # in its critique; None if it had no critique
+
+
+@dataclass(frozen=True)
+class History:
+    """One result, version by version. It has at least one."""
+
+    item: Item
+    cluster: str  # results that share one are not independent
+    versions: tuple[Mark, ...]
+    final: Mark  # the verdict that counts, and all the calls
+
+
+def histories(store: Store, run: str) -> list[History]:
+    """In the run's order. A result with no graded rounds has its own verdict as its one version."""
+    rows = store.db.rows(
+        """SELECT case_id, repeat, COALESCE('group ' || case_group, 'case ' || case_id),
+        results.status, results.score, results.calls,
+        rounds.status, rounds.score, rounds.calls, problems
+        FROM results LEFT JOIN rounds ON result_id = id
+        WHERE run_id = ? ORDER BY position, repeat, number""",
+        (store.runs.id(run),),
+    )
+    found = []
+    for head, its_rows in groupby(rows, lambda row: row[:6]):
+        final = Mark(*head[3:])
+        versions = tuple(Mark(*row[6:]) for row in its_rows if row[6])
+        found.append(History(head[:2], head[2], versions or (final,), final))
+    return found
+
+
+def has_rounds(store: Store, run: str) -> bool:
+    """Judged by the first few results, so that it costs the same on any run."""
+    return bool(
+        store.db.value(
+            """SELECT 1 FROM rounds WHERE result_id IN
+            (SELECT id FROM results WHERE run_id = ? ORDER BY position, repeat LIMIT 20) LIMIT 1""",
+            (store.runs.id(run),),
+        )
+    )
