@@ -3,6 +3,8 @@
 import difflib
 import html
 import re
+from collections.abc import Sequence
+from itertools import accumulate
 
 from . import limits
 
@@ -10,27 +12,43 @@ _WORD = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
 _MOSTLY_NEW = 0.25  # with less than this in common, marks hide more than they show
 
 
-def diff_html(before: str, after: str, removed: bool = True) -> str:
+Span = tuple[int, int]
+
+
+def diff_html(before: str, after: str, removed: bool = True, marks: Sequence[Span] = ()) -> str:
     """`after` as safe HTML, with new words in <ins> and, if `removed`, lost ones in <del>."""
     old, new = _WORD.findall(before), _WORD.findall(after)
     if max(len(old), len(new)) > limits.DIFF_WORDS:
         note = f"<small>(Too long to compare: over {limits.DIFF_WORDS:,} words.)</small>\n"
-        return note + html.escape(after)
+        return note + marked_html(after, marks)
     keys = ([word.strip() for word in words] for words in (old, new))
     matcher = difflib.SequenceMatcher(None, *keys, autojunk=len(new) > 1_000)
     edits = matcher.get_opcodes()
     if matcher.ratio() < _MOSTLY_NEW and len(new) > 40:
-        return f"<small>(Almost all rewritten.)</small>\n{html.escape(after)}"
-    parts = []
+        return f"<small>(Almost all rewritten.)</small>\n{marked_html(after, marks)}"
+    parts, places = [], [0, *accumulate(map(len, new))]
     for edit, old_start, old_end, start, end in edits:
         lost, text = "".join(old[old_start:old_end]), "".join(new[start:end])
         if edit == "equal":
-            parts.append(html.escape(text))
+            parts.append(marked_html(text, marks, places[start]))
         else:
-            parts += [_marked("del", lost if removed else ""), _marked("ins", text)]
+            parts.append(_tagged("del", lost if removed else ""))
+            parts.append(_tagged("ins", text, marks, places[start]))
     return "".join(parts)
 
 
-def _marked(tag: str, text: str) -> str:
+def marked_html(text: str, marks: Sequence[Span], offset: int = 0) -> str:
+    """Safe HTML with these ordered spans in <mark>. `text` starts at `offset` of the whole."""
+    parts, done = [], 0
+    for start, end in marks:
+        start, end = max(start - offset, done), min(end - offset, len(text))
+        if start < end:
+            parts += [html.escape(text[done:start]), f"<mark>{html.escape(text[start:end])}</mark>"]
+            done = end
+    return "".join(parts) + html.escape(text[done:])
+
+
+def _tagged(tag: str, text: str, marks: Sequence[Span] = (), offset: int = 0) -> str:
     words = text.rstrip()
-    return f"<{tag}>{html.escape(words)}</{tag}>{text[len(words) :]}" if words else text
+    inside = marked_html(words, marks, offset)
+    return f"<{tag}>{inside}</{tag}>{text[len(words) :]}" if words else text

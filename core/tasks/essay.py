@@ -26,6 +26,12 @@ def check_citations(essay: str, retrieved: Iterable[Source]) -> tuple[list[str],
     return real, [title for title in cited if title not in real]
 
 
+def invented_spans(essay: str, retrieved: Iterable[Source]) -> list[tuple[int, int]]:
+    """Where the `[citations]` are that name something which was never retrieved."""
+    sources = list(retrieved)
+    return [m.span() for m in _CITATION.finditer(essay) if check_citations(m[0], sources)[1]]
+
+
 def retrieved_in(trace: Trace) -> list[Source]:
     searches = (step.detail for step in trace.steps if isinstance(step.detail, Sources))
     return [source for search in searches for source in search.found]

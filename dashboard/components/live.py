@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -31,12 +33,15 @@ def create(
     return typed.start(session.store(), system.version, trace, case=case, fork=fork, owner=owner)
 
 
-def fork(run: Run, result: Result, trace: Trace) -> str:
-    """Store `trace`, a changed copy of `result`'s, to go on with the chosen model."""
+def fork(run: Run, result: Result, trace: Trace, **settings: Any) -> str:
+    """Store `trace`, a changed copy of `result`'s, to go on with other `settings`."""
     if run.version is None or run.version.function:
         raise InputError("This trace was made outside Redraft, so it cannot be continued here.")
     origin = Fork(run.name, result.case.id, result.repeat, len(trace.steps))
-    return create(session.on_chosen_model(run.version), trace, result.case, origin)
+    version = run.version
+    if run.origin != "typed" or (version.model, version.base_url) != session.chosen_model():
+        version = session.on_chosen_model(version)  # else a critic that the visitor named stays
+    return create(replace(version, **settings), trace, result.case, origin)
 
 
 def advance(

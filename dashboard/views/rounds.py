@@ -1,1 +1,88 @@
-"""The rounds page."""
+"""Rounds: a draft, its feedback, its critique and its revisions, side by side."""
+
+import streamlit as st
+
+from redraft.core.evaluation import typed
+from redraft.core.records import Result, Run
+from redraft.core.store.results import ALL, Filter
+from redraft.dashboard import session
+from redraft.dashboard.components import (
+    links,
+    live,
+    pickers,
+    presenter,
+    rounds_ask,
+    rounds_case,
+    rounds_run,
+    studies,
+    text,
+)
+
+
+def choose(runs: list[Run]) -> tuple[Run, Result | None]:
+    """The row of controls. A run opens on the case that shows its loop best."""
+    results = session.store().results
+    with st.container(horizontal=True, vertical_alignment="bottom", key="rounds-controls"):
+        run = pickers.pick_run(runs, clears=("case", "repeat", "show", "a", "b"))
+        result = None
+        if run.origin == "typed":
+            links.put(case=None, repeat=None, show=None)
+            result = results.get(run.name, typed.CASE_ID)
+        else:
+            summary = rounds_run.summary_of(run)
+            only = rounds_run.pick_filter(summary)
+            if not links.get("case") and summary.example and only == ALL:
+                links.put(case=summary.example[0], repeat=summary.example[1] or None)
+            if outcome := pickers.pick_case(run, only):
+                result = results.get(run.name, outcome.case.id, outcome.repeat)
+        rounds_ask.button(run.version.task if run.version else "text")
+        if result and not live.is_running(run.name):
+            presenter.start_button()
+    return run, result
+
+
+def linked_result() -> tuple[Run, Result] | None:
+    """What the URL names, if it names a finished case in full."""
+    if not links.get("run") or live.is_running(links.get("run")):
+        return None
+    run, results = session.run(links.get("run")), session.store().results
+    item = (links.get("case"), links.get_number("repeat"))
+    item = (typed.CASE_ID, 0) if run.origin == "typed" else item
+    found = results.count(run.name, Filter(items=(item,)))
+    return (run, results.get(run.name, *item)) if found else None
+
+
+def browse(runs: list[Run]) -> None:
+    run, result = choose(runs)
+    if presenter.is_on() and linked_result():
+        st.rerun()
+    if result is None:
+        text.notice("This run has no results yet.")
+    elif result.trace.of("action", "plan", "answer"):
+        text.notice("This case is an agent's work, which has passes and no rounds.")
+        links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)
+    else:
+        rounds_case.show(run, result)
+    if result and run.origin != "typed":
+        summary = rounds_run.summary_of(run)
+        if (result.case.id, result.repeat) == summary.example and summary.example in summary.fixed:
+            share = f"{len(summary.fixed):,} of {summary.results:,}"
+            text.plain(f"This case was picked because it improved. Only {share} did.", "muted")
+        if run.credit:
+            studies.credit(run)
+        rounds_run.show(run, summary)
+    if links.get("ask"):
+        rounds_ask.dialog()
+
+
+available = rounds_run.listed()
+is_known = any(run.name == links.get("run") for run in available)
+if presenter.is_on() and is_known and (linked := linked_result()):
+    rounds_case.present(*linked)
+else:
+    if available:
+        browse(available)
+    else:
+        text.notice("No run here has rounds yet. Ask a question, and watch a model revise itself.")
+        rounds_ask.form()
+    studies.offer("rounds")

@@ -1,0 +1,100 @@
+"""The same draft, critiqued with and without feedback."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from redraft.core import words
+from redraft.core.evaluation import typed
+from redraft.core.evaluation.by_round import twin_of
+from redraft.core.jobs import Job
+from redraft.core.records import Result, Run
+from redraft.core.store.results import Filter
+from redraft.dashboard import session
+from redraft.dashboard.components import links, live, progress, rounds_grid, steps, text
+from redraft.dashboard.components import rounds_cells as cells
+from redraft.dashboard.components.rounds_cells import Shown
+from redraft.dashboard.components.rounds_grid import Cell, Column
+
+
+def show(shown: Shown) -> list[Shown]:
+    """Draw both sides, or offer to run the other. Returns the other, if there is one."""
+    draft = rounds_grid.version_cell(shown, shown.trace.rounds[0], None)
+    rounds_grid.draw([[draft]], "draft")
+    twin = next((each for each in _candidates(shown) if _is_twin(shown, each)), None)
+    if twin is None:
+        _offer(shown)
+        return []
+
+    def both(latest: Result, job: Job | None) -> None:
+        sides = [_column(shown, None), _column(replace(twin, result=latest), job)]
+        depth = max(map(len, sides))
+        sides = [side + [Cell()] * (depth - len(side)) for side in sides]
+        if job:
+            st.button("Stop", icon=":material/stop:", on_click=job.budget.cancel)
+        elif latest.trace.stop in (None, "error", "cancelled"):
+            text.notice(latest.trace.error or "The other side has not finished.", "warning")
+            if twin.run.origin == "typed" and session.may("spend"):
+                st.button("Retry the other side", on_click=live.advance, args=(twin.run.name,))
+        rounds_grid.draw(sides[:: -1 if shown.version.feedback else 1], "twin", job is None)
+
+    changed = [name for name in shown.version.changed(twin.version) if name != "feedback"]
+    if changed:
+        also = ", ".join(changed).replace("_", " ")
+        text.notice(f"Feedback is not the only difference. These differ too: {also}.", "warning")
+    live.follow(twin.run, twin.result, both)
+    if twin.run.origin != "typed":
+        off, on = sorted((shown, twin), key=lambda side: side.version.feedback)
+        label = "One case proves little. Compare the two runs"
+        links.link("compare", label, ":material/compare_arrows:", a=off.run.name, b=on.run.name)
+    return [twin]
+
+
+def _candidates(shown: Shown) -> list[Shown]:
+    """This case in a twin run, the trace that this was forked from, and its own forks."""
+    run, store = shown.run, session.store()
+    here = (run.name, shown.result.case.id, shown.result.repeat)
+    places: list[tuple[Run | None, str, int]] = [(twin_of(run, store.runs.all()), *here[1:])]
+    if run.fork and run.fork.kept == 1:
+        places.append((store.runs.find(run.fork.run), run.fork.case_id, run.fork.repeat))
+    for own in live.own_runs():
+        if own.fork and own.fork.kept == 1 and here == _origin(own):
+            places.append((own, typed.CASE_ID, 0))
+    return [
+        replace(shown, run=other, result=store.results.get(other.name, case, repeat), side="twin")
+        for other, case, repeat in places
+        if other and store.results.count(other.name, Filter(items=((case, repeat),)))
+    ]
+
+
+def _origin(run: Run) -> tuple[str, str, int] | None:
+    return (run.fork.run, run.fork.case_id, run.fork.repeat) if run.fork else None
+
+
+def _is_twin(shown: Shown, other: Shown) -> bool:
+    ours, theirs = ([turn.written.text for turn in s.trace.rounds[:1]] for s in (shown, other))
+    return ours == theirs and shown.version.feedback != other.version.feedback
+
+
+def _offer(shown: Shown) -> None:
+    flipped = not shown.version.feedback
+    how = "with" if flipped else "without"
+    text.plain(f"This draft has not been critiqued {how} feedback yet.")
+    if progress.model_ready() and st.button(f"Run it {how} feedback", type="primary"):
+        kept = shown.trace.fork(shown.trace.rounds[0].written.id + 1)
+        live.advance(live.fork(shown.run, shown.result, kept, feedback=flipped))
+        st.rerun()
+
+
+def _column(shown: Shown, job: Job | None) -> Column:
+    """All that follows the draft, top to bottom."""
+    trace, fed = shown.trace, shown.version.feedback
+    title = f"<b>{'With' if fed else 'Without'} feedback</b>"
+    grade = shown.grade(trace.rounds[-1])
+    ending = f" ends in {text.grade_badge(grade)}" if grade else ""
+    facts = f'<div class="muted">{"Running" if job else steps.facts(trace)}</div>'
+    head = Cell(title + ending + facts + cells.note(words.provenance(shown.run)))
+    rest = [cell for column in rounds_grid.round_columns(shown, job) for cell in column][1:]
+    if not fed:
+        rest[0] = Cell(cells.note("Nothing ran it. The critic sees the draft alone."))
+    return [head, *rest]
