@@ -1,1 +1,62 @@
-"""Redraft's library."""
+"""Redraft's library. The names here are its public API; each is imported when first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .agents.agent import Agent as Agent
+    from .agents.passes import Pass as Pass
+    from .agents.pipeline import AGAIN as AGAIN
+    from .agents.pipeline import Branch as Branch
+    from .agents.pipeline import Finish as Finish
+    from .agents.pipeline import Pipeline as Pipeline
+    from .agents.react_parser import parse_react as parse_react
+    from .agents.runner import Runner as Runner
+    from .agents.system import System as System
+    from .api import agreement as agreement
+    from .api import assert_no_regression as assert_no_regression
+    from .api import compare as compare
+    from .api import evaluate as evaluate
+    from .api import judge_run as judge_run
+    from .api import load_run as load_run
+    from .errors import RedraftError as RedraftError
+    from .evaluation.judge import Judge as Judge
+    from .files.cases import read_cases as read_cases
+    from .models.client import Model as Model
+    from .records import Case as Case
+    from .records import Grade as Grade
+    from .rubric import Criterion as Criterion
+    from .rubric import Rubric as Rubric
+    from .trace import Step as Step
+    from .trace import Trace as Trace
+    from .version import Version as Version
+
+_NAMES_IN = {
+    "agents.agent": ("Agent",),
+    "agents.passes": ("Pass",),
+    "agents.pipeline": ("AGAIN", "Branch", "Finish", "Pipeline"),
+    "agents.react_parser": ("parse_react",),
+    "agents.runner": ("Runner",),
+    "agents.system": ("System",),
+    "api": ("agreement", "assert_no_regression", "compare", "evaluate", "judge_run", "load_run"),
+    "errors": ("RedraftError",),
+    "evaluation.judge": ("Judge",),
+    "files.cases": ("read_cases",),
+    "models.client": ("Model",),
+    "records": ("Case", "Grade"),
+    "rubric": ("Criterion", "Rubric"),
+    "trace": ("Step", "Trace"),
+    "version": ("Version",),
+}
+_HOMES = {name: module for module, names in _NAMES_IN.items() for name in names}
+
+if not TYPE_CHECKING:  # so that a type checker still catches a misspelt name
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -102,7 +102,7 @@ def _compare(command: ArgumentParser) -> None:
         "--max-missing",
         type=_share,
         metavar="SHARE",
-        help="exit 1 also if more than this share of cases is ungraded or unpaired",
+        help="the gate allows this share of ungraded or unpaired cases (default: 0.1)",
     )
     add("--markdown", action="store_true", help="print Markdown, as the gate does")
     add("--to", metavar="FILE", help="also write a report: .html or .md")
@@ -122,7 +122,7 @@ def _judge(command: ArgumentParser) -> None:
     add("--rubric", metavar="FILE", help="a rubric file or a bundled name (default: the task's)")
     add("--name", metavar="JUDGE", help="this judge's name; the same name again resumes it")
     add("--repeats", type=_whole(1), default=1, metavar="N", help="judge each output N times")
-    add("--limit", type=_whole(1), metavar="N", help="judge only the first N outputs")
+    add("--sample", type=_whole(1), metavar="N", help="judge only N outputs, taken at random")
     _pace(command)
     _model(command)
 
@@ -150,6 +150,7 @@ def _doctor(command: ArgumentParser) -> None:
         "--fetch", action="store_true", help="download the model, Chinook and the studies"
     )
     _model(command)
+    command.set_defaults(no_cache=True)  # only a real call shows that the model works
 
 
 def _model(command: ArgumentParser) -> None:
@@ -167,7 +168,7 @@ def _system(command: ArgumentParser, strategy: str) -> None:
     strategies = "direct, reflect, converse, vote, route, chat, react or plan"
     add("--strategy", metavar="S", help=f"{strategies} (default: {strategy})")
     add("--system", metavar="TEXT", help="the system message")
-    add("--db", dest="database", metavar="FILE", help="a SQLite file, or chinook")
+    add("--db", dest="database", metavar="FILE", help="a SQLite or CSV file, or chinook")
     add("--search", metavar="FOLDER", help="a folder of documents, or wikipedia")
     add("--criteria", metavar="TEXT", help="what a good output is, for the text task")
     add("--rounds", type=int, metavar="N", help="revisions allowed after the draft")

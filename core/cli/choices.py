@@ -9,6 +9,8 @@ from .. import bundled
 from ..agents.function import import_function
 from ..agents.system import AGENTS, System, shared_url
 from ..evaluation.assemble import system_for
+from ..files.databases import keep
+from ..files.source import load
 from ..models.client import Model
 from ..models.weights import is_embedded
 from ..studies.download import chinook
@@ -33,7 +35,14 @@ def chosen_model(args: Namespace, terminal: Terminal) -> Model:
     return Model(version.model, base_url=version.base_url, cache=not args.no_cache)
 
 
-def absolute(setting: str, keyword: str) -> str:
+def chosen_database(setting: str) -> str:
+    """A table becomes a database of one table, kept in the workspace."""
+    if Path(setting).suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        return str(keep([load(setting)]))
+    return _absolute(setting, "chinook")
+
+
+def _absolute(setting: str, keyword: str) -> str:
     """A stored run must find its files from any folder. `keyword` names no file."""
     return setting if setting in ("", keyword) else str(Path(setting).expanduser().resolve())
 
@@ -56,8 +65,8 @@ def _version(args: Namespace, terminal: Terminal) -> Version:
         version = replace(version, tools=tuple(dict.fromkeys([*version.tools, "documents"])))
     return replace(
         version,
-        database=absolute(version.database, "chinook"),
-        search=absolute(version.search, "wikipedia"),
+        database=chosen_database(version.database),
+        search=_absolute(version.search, "wikipedia"),
     )
 
 

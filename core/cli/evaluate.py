@@ -34,7 +34,10 @@ def evaluate(args: Namespace, terminal: Terminal) -> None:
     evaluation = Evaluation(
         name, system, cases, graders, path.stem, args.repeats, args.concurrency, budget
     )
+    earlier = store.results.summary(name) if store.runs.find(name) else None
     summary = _run(evaluation, store, terminal)
+    if earlier and (kept := earlier.results - earlier.errors):
+        terminal.note(f"Kept {count(kept, 'earlier result')}. To run afresh, use a new --name.")
     missing = len(cases) * args.repeats - summary.results
     if terminal.as_json:
         terminal.result({**summary_json(store, summary), "missing": missing})
@@ -80,7 +83,9 @@ def _graders(args: Namespace, system: System, cases: Sequence[Case]) -> list[Gra
         url = args.judge_base_url or shared_url(name, version)
         model = Model(name, base_url=url, cache=not args.no_cache)
     choices: list[GraderChoice] = [
-        Judge(assemble.rubric_for(args.rubric, version), model) if choice == "judge" else choice
+        Judge(assemble.rubric_for(args.rubric or version.task), model)
+        if choice == "judge"
+        else choice
         for choice in assemble.grader_choices(names, version, cases)
     ]
     return choose_graders(choices, version, model)

@@ -3,6 +3,7 @@
 import textwrap
 
 from ..trace import Step, Trace
+from ..words import STOPS
 from .terminal import Terminal, count
 
 _STYLES = {
@@ -18,16 +19,6 @@ _STYLES = {
     "error": "red",
     "invented": "red",
     "unreadable": "red",
-}
-_STOPS = {
-    "no_problems": "no problems left",
-    "round_limit": "the limit on rounds was reached",
-    "unchanged": "the revision changed nothing",
-    "answered": "answered",
-    "step_limit": "the limit on steps was reached",
-    "cancelled": "cancelled",
-    "error": "an error",
-    None: "not yet",
 }
 
 
@@ -57,4 +48,5 @@ def say_step(terminal: Terminal, step: Step) -> None:
 
 def say_stop(terminal: Terminal, trace: Trace) -> None:
     calls = count(len(trace.calls), "call")
-    terminal.say(f"Stopped: {_STOPS[trace.stop]}. {calls}, {trace.seconds:.1f} s.", "dim")
+    stop = f"Stopped: {STOPS[trace.stop]}" if trace.stop else "Not finished"
+    terminal.say(f"{stop}. {calls}, {trace.seconds:.1f} s.", "dim")

@@ -10,6 +10,7 @@ from ..files.imports import import_run
 from ..files.outputs import ROLES
 from ..files.write import write_atomically
 from ..samples import open_store
+from .choices import chosen_database
 from .summaries import say_summary, summary_json
 from .terminal import Terminal
 
@@ -23,7 +24,7 @@ def import_file(args: Namespace, terminal: Terminal) -> None:
         name,
         graders=[imported(choice) for choice in args.grader],
         task=args.task or "",
-        database=args.db or "",
+        database=chosen_database(args.db or ""),
         **{role: getattr(args, role) for role in ROLES},
     )
     if terminal.as_json:
@@ -37,6 +38,10 @@ def export(args: Namespace, terminal: Terminal) -> None:
         data = run_csv(store, args.run)
     elif suffix == ".jsonl":
         data = run_jsonl(store, args.run)
+    elif suffix == ".html":
+        from ..files.report import run_html  # Plotly is slow to import
+
+        data = run_html(store, args.run).encode()
     else:
         raise InputError(f"Cannot tell the format of {args.to}. End it in .csv, .jsonl or .html.")
     write_atomically(args.to, data)

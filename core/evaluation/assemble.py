@@ -10,7 +10,6 @@ from pathlib import Path
 from .. import bundled
 from ..agents.function import import_function
 from ..agents.system import System
-from ..errors import InputError
 from ..files.cases import read_cases
 from ..models.client import Model
 from ..records import Case
@@ -71,20 +70,13 @@ def imported(choice: GraderChoice) -> GraderChoice:
     return choice
 
 
-def rubric_for(source: str | Path | Rubric | None, version: Version | None) -> Rubric:
-    """The file or bundled rubric of that name. With no name, the task's own."""
-    if isinstance(source, Rubric):
-        return source
-    if name := source or (version and version.task):
-        return Rubric.load(bundled.locate("rubrics", name))
-    raise InputError(
-        "This run has no task, so it has no rubric of its own. Give a rubric file, or one of: "
-        f"{', '.join(bundled.files('rubrics'))}."
-    )
+def rubric_for(source: str | Path) -> Rubric:
+    """The file or bundled rubric of that name."""
+    return Rubric.load(bundled.locate("rubrics", source))
 
 
 def free_name(store: Store, version: Version) -> str:
     """A readable name that no run has yet, such as `sql-reflect-2`."""
-    wanted = version.name or version.function.rpartition(":")[2]
+    wanted = version.name or re.split("[:.]", version.function)[-1]
     wanted = re.sub(r"[^\w.]+", "-", wanted).strip("-") or f"{version.task}-{version.strategy}"
     return store.runs.free_name(wanted[:_NAME_CHARS])

@@ -3,6 +3,7 @@
 The first line is `{"redraft": 1, "run": {...}}`. Each later one holds a `result` or a `label`.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -42,7 +43,8 @@ def is_archive(text: str) -> bool:
 
 def read_archive(text: str, where: str) -> Archive:
     """Read and check every line. Nothing is stored."""
-    lines = [(f"{where}, line {n}", line) for n, line in enumerate(text.split("\n"), 1)]
+    found = enumerate(re.finditer("^.*", text, re.MULTILINE), 1)  # one at a time, to spare memory
+    lines = ((f"{where}, line {n}", line[0]) for n, line in found)
     entries = ((place, parse_json(line, place)) for place, line in lines if line.strip())
     place, head = next(entries, (where, None))
     if not isinstance(head, dict) or "redraft" not in head:

@@ -50,6 +50,11 @@ class Connection:
         with self.transaction():
             self._sqlite.executemany(sql, map(_storable, rows))
 
+    def check(self) -> None:
+        """Read the whole file, and raise if it is damaged."""
+        if self.value("PRAGMA quick_check(1)") != "ok":
+            raise self._error(_DAMAGED)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block or none of it. It takes the write lock first, so no write is lost."""

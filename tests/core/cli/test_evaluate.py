@@ -94,7 +94,8 @@ def test_a_cap_stops_the_run_and_says_how_to_go_on(server):
     assert (ran.code, ran.json["cases"], ran.json["missing"]) == (0, 2, 4)
     assert "cap of 2 calls" in ran.err
     assert "--name invoice-direct" in ran.err
-    assert done(*INVOICES, "--name", "invoice-direct", *using(server))["passed"] == 6
+    ran = redraft(*INVOICES, "--name", "invoice-direct", "--json", *using(server))
+    assert (ran.json["passed"], "Kept 2 earlier results" in ran.err) == (6, True)
     assert len(server.requests) == 6
 
 

@@ -1,0 +1,146 @@
+"""What a script or a test calls. Runs go to the workspace, where the dashboard finds them."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import bundled
+from .agents.budget import Budget
+from .agents.system import System
+from .errors import InputError
+from .evaluation import assemble
+from .evaluation.grading import GraderChoice, choose_graders
+from .evaluation.judge import Judge
+from .evaluation.run import Evaluation
+from .files.exports import run_frame
+from .files.source import Upload
+from .records import Case, Summary
+from .samples import open_store
+from .version import Version
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from .evaluation.compare import Comparison
+    from .judging.measure import Agreement
+    from .judging.rejudge import Judged
+
+RunName = str | Summary
+
+
+def evaluate(
+    system: System | Version | str | Path | Callable[[str], object],
+    cases: Iterable[Case] | str | Path | None = None,
+    *,
+    name: str | None = None,
+    graders: Sequence[GraderChoice] = (),
+    repeats: int = 1,
+    concurrency: int | None = None,
+    max_calls: int | None = None,
+) -> Summary:
+    """Run a system on every case, grade it, and store the run.
+
+    A version or cases may be given as a file or by a bundled name. The same `name` again finishes
+    what is missing and retries errors; it does not notice that a function's code has changed.
+    """
+    ready, store = _system(system), open_store()
+    version, cases_name = ready.setup.version, ""
+    graders = [graders] if isinstance(graders, str) or callable(graders) else graders
+    if cases is None or isinstance(cases, str | Path):
+        path = assemble.cases_file(cases, version)
+        cases, cases_name = assemble.cases_for(path, version, graders), path.stem
+    cases = list(cases)
+    if not all(isinstance(case, Case) for case in cases):
+        raise InputError("Give cases as a file, or as a list of Case(id, input, reference).")
+    choices = assemble.grader_choices(graders, version, cases)
+    evaluation = Evaluation(
+        assemble.free_name(store, ready.version) if name is None else name,
+        ready,
+        cases,
+        choose_graders(choices, version, ready.setup.writer),
+        cases_name,
+        repeats,
+        concurrency,
+        Budget(max_calls),
+    )
+    summary = evaluation.run(store)
+    _warn(ready.notice)
+    if evaluation.budget.ended:
+        _warn(f"{evaluation.budget.ended} To finish, evaluate again with name={summary.run!r}.")
+    return summary
+
+
+def load_run(run: RunName) -> "DataFrame":
+    """A row for each result, with the columns of a CSV export."""
+    return run_frame(open_store(), _name(run))
+
+
+def compare(a: RunName, b: RunName) -> "Comparison":
+    """Run B against run A, paired by case."""
+    from .evaluation.compare import compare_runs  # numpy and scipy are slow to import
+
+    return compare_runs(open_store(), _name(a), _name(b))
+
+
+def assert_no_regression(
+    a: RunName, b: RunName, *, fail_on_broken: bool = False, max_missing: float = 0.1
+) -> None:
+    """Fail a test if B is worse beyond noise, or if over `max_missing` of cases have no pair."""
+    from .evaluation import gate
+
+    __tracebackhide__ = True
+    gate.assert_no_regression(compare(a, b), fail_on_broken=fail_on_broken, max_missing=max_missing)
+
+
+def judge_run(
+    run: RunName,
+    judge: Judge,
+    *,
+    sample: int | None = None,
+    concurrency: int | None = None,
+    max_calls: int | None = None,
+) -> "Judged":
+    """Store a judge's grades beside a run's own. Calling again finishes what is missing."""
+    from .judging.rejudge import rejudge
+
+    budget = Budget(max_calls)
+    judged = rejudge(
+        open_store(), _name(run), judge, sample=sample, concurrency=concurrency, budget=budget
+    )
+    _warn(judge.model.notice)
+    _warn(budget.ended)
+    return judged
+
+
+def agreement(
+    table: "DataFrame | str | Path", judge: str, *humans: str, scale: str = "nominal"
+) -> "Agreement":
+    """How far the column `judge` agrees with the majority of the columns `humans`."""
+    from .judging.file_agreement import file_agreement
+
+    if isinstance(table, str | Path):
+        return file_agreement(table, judge, humans, scale).agreement
+    text = table.to_json(orient="records", default_handler=str, date_format="iso")
+    return file_agreement(Upload("table.json", text.encode()), judge, humans, scale).agreement
+
+
+def _system(system: System | Version | str | Path | Callable[[str], object]) -> System:
+    if isinstance(system, System):
+        return system
+    if isinstance(system, str | Path):
+        system = Version.load(bundled.locate("versions", system))
+    if isinstance(system, Version):
+        return assemble.system_for(system)
+    if not callable(system):
+        raise InputError("Give a Version, a System, a version file, or a function of the input.")
+    return System(Version(task="text"), function=system)
+
+
+def _name(run: RunName) -> str:
+    return run.run if isinstance(run, Summary) else run
+
+
+def _warn(text: str) -> None:
+    if text:
+        warnings.warn(text, stacklevel=3)

@@ -1,0 +1,85 @@
+"""`compare`: B against A, case by case, and the gate for CI."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from ..errors import InputError
+from ..evaluation.compare import Comparison, compare_runs
+from ..evaluation.gate import MAX_MISSING, Gate, check_gate
+from ..evaluation.pairing import pair_runs
+from ..evaluation.wording import chance, with_interval
+from ..files.report_markdown import comparison_markdown
+from ..files.write import write_atomically
+from ..samples import open_store
+from ..store import Store
+from .summaries import summary_json
+from .terminal import Terminal
+
+GATE_FAILED = 1
+_IDS_SHOWN = 10
+
+
+def compare(args: Namespace, terminal: Terminal) -> int:
+    store = open_store()
+    comparison = compare_runs(store, args.a, args.b)
+    gate = None
+    if args.fail_on_regression or args.fail_on_broken or args.max_missing is not None:
+        allowed = MAX_MISSING if args.max_missing is None else args.max_missing
+        gate = check_gate(comparison, fail_on_broken=args.fail_on_broken, max_missing=allowed)
+    if args.to:
+        write_atomically(args.to, _report(store, comparison, gate, args.to).encode())
+        terminal.note(f"Wrote {args.to}.")
+    if terminal.as_json:
+        terminal.result(_json(store, comparison, gate))
+    elif gate or args.markdown:
+        terminal.say(comparison_markdown(store, comparison, gate).rstrip())
+    else:
+        _say(terminal, store, comparison)
+    if gate and not gate.passed:
+        terminal.note(" ".join(["The gate failed.", *gate.reasons]))
+        return GATE_FAILED
+    return 0
+
+
+def _report(store: Store, comparison: Comparison, gate: Gate | None, path: str) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".md":
+        return comparison_markdown(store, comparison, gate)
+    if suffix == ".html":
+        from ..files.report import comparison_html
+
+        return comparison_html(store, comparison.a.run, comparison.b.run)
+    raise InputError(f"Cannot tell the format of {path}. End it in .html or .md.")
+
+
+def _json(store: Store, comparison: Comparison, gate: Gate | None) -> dict[str, object]:
+    return {
+        **asdict(comparison),
+        "a": summary_json(store, comparison.a),
+        "b": summary_json(store, comparison.b),
+        "gate": gate and {"passed": gate.passed, "reasons": gate.reasons},
+    }
+
+
+def _say(terminal: Terminal, store: Store, c: Comparison) -> None:
+    terminal.say(f"{c.sentence}\n", "bold")
+    terminal.table(
+        ("", "Run", f"{'Mean score' if c.scored else 'Pass rate'} (95%)", "Errors", "Calls"),
+        (
+            (side, run.run, with_interval(level, c.scored), run.errors, f"{run.calls:,}")
+            for side, run, level in (("A", c.a, c.a_paired), ("B", c.b, c.b_paired))
+        ),
+        whole=2,
+    )
+    terminal.say(f"\nPairs: {c.pairs:,}. Test: {c.method}, {chance(c.p_value)}.")
+    if c.changed:
+        terminal.say(f"Changed: {', '.join(c.changed)}.")
+    pairing = pair_runs(store, c.a.run, c.b.run)
+    for what, pairs in (("Fixed", pairing.that("fixed")), ("Broken", pairing.that("broken"))):
+        if pairs:
+            more = ", ..." if len(pairs) > _IDS_SHOWN else ""
+            ids = ", ".join(pair.case_id for pair in pairs[:_IDS_SHOWN])
+            terminal.say(f"{what} ({len(pairs):,}): {ids}{more}")
+    for warning in c.warnings:
+        terminal.say(f"Warning: {warning}", "yellow")

@@ -1,0 +1,95 @@
+"""`doctor`: find out before a class whether everything works."""
+
+import shutil
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+
+from .. import bundled, workspace
+from ..errors import ModelUnavailableError, RedraftError
+from ..files.cases import read_cases
+from ..models import weights
+from ..models.client import Model
+from ..records import now
+from ..resources import open_database
+from ..samples import open_store
+from ..studies.catalogue import STUDIES, is_loaded, load_study
+from ..studies.download import CHINOOK, fetch, is_fetched, public_file
+from .choices import chosen_model
+from .terminal import Terminal, count, one_line
+
+Found = tuple[str, str]  # "ok", or "absent" for what is optional; and what was seen
+
+_STYLES = {"ok": "green", "absent": "yellow", "failed": "bold red"}
+_FETCH = "`redraft doctor --fetch` downloads it"
+
+
+def doctor(args: Namespace, terminal: Terminal) -> int:
+    """Every check runs, whatever the others found. The exit code is the worst failure's."""
+    model = chosen_model(args, terminal)
+    checks: dict[str, Callable[[weights.Progress], Found]] = {
+        "workspace": _workspace,
+        "data": _data,
+        "model": partial(_model, model, args.fetch),
+        "chinook": partial(_chinook, args.fetch),
+        **{f"study {name}": partial(_study, name, args.fetch) for name in STUDIES},
+    }
+    results, code = [], 0
+    for name, check in checks.items():
+        try:
+            with terminal.progress() as advance:
+                status, detail = check(advance)
+        except RedraftError as error:
+            status, detail, code = "failed", str(error), max(code, error.exit_code)
+        results.append({"check": name, "status": status, "detail": detail})
+        terminal.say(f"{status:7}{name}: {detail}", _STYLES[status])
+    terminal.result({"ok": not code, "checks": results})
+    if failed := [result["check"] for result in results if result["status"] == "failed"]:
+        terminal.note(f"Not ready. Failed: {', '.join(failed)}.")
+    return code
+
+
+def _workspace(advance: weights.Progress) -> Found:
+    store = open_store()
+    store.db.check()
+    store.settings.set("last checked", now())  # a real write
+    free = shutil.disk_usage(workspace.home()).free / 1e9
+    return (
+        "ok",
+        f"{workspace.home()} holds {count(len(store.runs.all()), 'run')}; {free:,.1f} GB free.",
+    )
+
+
+def _data(advance: weights.Progress) -> Found:
+    cases = sum(len(read_cases(path)) for path in bundled.files("cases").values())
+    tracks = open_database("").query("SELECT COUNT(*) FROM Track").rows[0][0]
+    samples = count(len(open_store().runs.all(["sample"])), "sample run")
+    return "ok", f"{count(cases, 'case')}, {samples}, and a music store of {tracks} tracks."
+
+
+def _model(model: Model, may_fetch: bool, advance: weights.Progress) -> Found:
+    if model.embedded and not may_fetch and not weights.is_downloaded(model.name):
+        raise ModelUnavailableError(f"{model.name} is not on this computer; {_FETCH}.")
+    model.prepare(advance)
+    call = model.complete([{"role": "user", "content": "Say hello."}], max_tokens=16)
+    if not call.reply.strip():
+        raise ModelUnavailableError(f"{model.name} gave an empty reply. Try another model.")
+    said = f'{model.name} said "{one_line(call.reply, 40)}" in {call.seconds:.1f} s.'
+    return "ok", f"{said} {model.notice}".strip()
+
+
+def _chinook(may_fetch: bool, advance: weights.Progress) -> Found:
+    file = public_file(*CHINOOK)
+    if may_fetch:
+        fetch(file, advance)
+    return _optional(is_fetched(file))
+
+
+def _study(name: str, may_fetch: bool, advance: weights.Progress) -> Found:
+    if may_fetch:
+        load_study(open_store(), name, advance)
+    return _optional(is_loaded(open_store(), name))
+
+
+def _optional(present: bool) -> Found:
+    return ("ok", "ready for use offline.") if present else ("absent", f"optional; {_FETCH}.")

@@ -1,0 +1,117 @@
+import inspect
+import json
+
+import pytest
+
+from redraft import core
+from redraft.core import (
+    Case,
+    Criterion,
+    Judge,
+    Model,
+    RedraftError,
+    Rubric,
+    Version,
+    agreement,
+    assert_no_regression,
+    compare,
+    evaluate,
+    judge_run,
+    load_run,
+)
+
+# A change here is a change for users. Defaults and types are left out.
+PUBLIC = {
+    "AGAIN": "",
+    "Agent": "(system, tools, json_mode, *, model, max_steps)",
+    "Branch": "(choose, targets)",
+    "Case": "(id, input, reference, group, tags)",
+    "Criterion": "(name, question, scale, pass_from, pairwise)",
+    "Finish": "(stop)",
+    "Grade": "(status, reason, score, grader, criterion, sample, call)",
+    "Judge": "(rubric, model, name, repeats)",
+    "Model": "(name, *, base_url, api_key, cache, timeout)",
+    "Pass": "(log, parent, started)",
+    "Pipeline": "(nodes, links)",
+    "RedraftError": "",
+    "Rubric": "(name, criteria)",
+    "Runner": (
+        "(pipeline, max_steps, on_step, on_trace, on_token, on_node, budget, repeat, memory)"
+    ),
+    "Step": (
+        "(id, kind, text, pass_number, node, parent, problems, detail, call, by_person,"
+        " started, seconds)"
+    ),
+    "System": "(version, *, tools, function, connect)",
+    "Trace": "(input, steps, stop, memory, paths, mid_pass)",
+    "Version": (
+        "(name, task, strategy, model, base_url, critic_model, critic_base_url, system,"
+        " prompts, criteria, feedback, rounds, votes, max_steps, replans, check_answer,"
+        " tools, database, search, temperature, revise_temperature, max_tokens, "
+        "function)"
+    ),
+    "agreement": "(table, judge, *humans, scale)",
+    "assert_no_regression": "(a, b, *, fail_on_broken, max_missing)",
+    "compare": "(a, b)",
+    "evaluate": "(system, cases, *, name, graders, repeats, concurrency, max_calls)",
+    "judge_run": "(run, judge, *, sample, concurrency, max_calls)",
+    "load_run": "(run)",
+    "parse_react": "(reply)",
+    "read_cases": "(source, *, id, input, reference, group, dates, ignore)",
+}
+CASES = [Case(f"c{n}", f"word{n}", f"WORD{n}", tags={"person": str(n % 2)}) for n in range(8)]
+
+
+def parameters(value):
+    if not callable(value) or (isinstance(value, type) and issubclass(value, Exception)):
+        return ""
+    signature = inspect.signature(value)
+    bare = [p.replace(annotation=p.empty, default=p.empty) for p in signature.parameters.values()]
+    return str(inspect.Signature(bare))
+
+
+def test_the_public_api():
+    assert {name: parameters(getattr(core, name)) for name in core.__all__} == PUBLIC
+    assert dir(core) == sorted(PUBLIC)
+    assert not hasattr(core, "Store")
+
+
+def test_type_checkers_see_every_name():
+    source = inspect.getsource(core)
+    assert all(f"import {name} as {name}\n" in source for name in PUBLIC)
+
+
+def test_two_functions_are_compared_and_gated():
+    good = evaluate(str.upper, CASES, graders=["exact"])
+    bad = evaluate(lambda text: text, CASES, graders=["exact"])
+    assert (good.run, good.accuracy, bad.run, bad.accuracy) == ("upper", 1, "lambda", 0)
+    assert compare(good, "lambda").broken == 8
+    assert_no_regression(bad, good)
+    with pytest.raises(AssertionError, match="worse beyond noise"):
+        assert_no_regression(good, bad)
+
+
+def test_a_version_on_bundled_cases_with_a_cap(server):
+    server.respond(lambda body: '{"due_date": "2025/04/02"}')
+    version = Version(task="invoice", model="scripted", base_url=server.url)
+    with pytest.warns(UserWarning, match="name='lab'"):
+        assert evaluate(version, "invoices-lab", name="lab", max_calls=3).cases == 3
+    summary = evaluate(version, "invoices-lab", name="lab")
+    assert (summary.cases, len(server.requests)) == (10, 10)
+    frame = load_run(summary).set_index("id")
+    assert frame.loc["bakery", "grade"] == "pass"
+
+
+def test_a_judge_is_checked_against_labels(server):
+    server.respond(lambda body: json.dumps({"grade": "WORD1" in json.dumps(body)}))
+    rubric = Rubric("style", (Criterion("loud", "Is it loud?"),))
+    run = evaluate(str.upper, CASES)
+    assert judge_run(run, Judge(rubric, Model("scripted", base_url=server.url))).judged == 8
+    found = agreement(load_run(run), "grader: judge: loud", "person")
+    assert (found.items, found.exact.value, found.kappa.value) == pytest.approx((8, 5 / 8, 0.25))
+
+
+@pytest.mark.parametrize(("system", "cases"), [(3, CASES), (str.upper, ["a"]), (str.upper, [])])
+def test_bad_arguments_get_a_clear_error(system, cases):
+    with pytest.raises(RedraftError):
+        evaluate(system, cases)
