@@ -60,7 +60,10 @@ def revise(setup: Setup, current: Pass) -> None:
     trace = current.trace
     latest = trace.rounds[-1]
     problems = as_list(_problems(trace))
-    messages = setup.writing("revise", trace.input, problems=problems, **_shown(latest))
+    shown = _shown(latest)
+    if setup.writer.embedded and latest.feedback:
+        shown["output"] = setup.task.without_fault(shown["output"], latest.feedback.text)
+    messages = setup.writing("revise", trace.input, problems=problems, **shown)
     temperature = setup.version.revise_temperature
     write(setup, current, "revision", messages, temperature=temperature, sample=latest.number + 1)
 

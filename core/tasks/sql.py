@@ -10,6 +10,7 @@ from ..tools.schema import describe, explain_error
 from ..tools.text import first_rows, rows_text
 from ..trace import Trace
 from ..version import Version
+from .sql_hints import blank_fault, likely_tables, misplaced_values
 from .task import Feedback, Task
 
 _LEAD_IN = re.compile(r"\A[^\n]*:\s+(?=(?:SELECT|WITH)\b)")  # "Here is the query: SELECT ..."
@@ -26,14 +27,15 @@ class Sql(Task):
     name = "sql"
     grader = "sql"
     cases = "sql"
-    small_model_tokens = 160
+    small_model_tokens = 100
 
     def __init__(self, version: Version) -> None:
         super().__init__(version)
         self.database = open_database(version.database)
 
     def values(self, input: str) -> dict[str, str]:
-        return {"input": input, "schema": describe(self.database, input)}
+        schema, likely = describe(self.database, input), likely_tables(self.database, input)
+        return {"input": input, "schema": schema, "likely": likely}
 
     def read(self, reply: str) -> str:
         return read_query(reply)
@@ -44,7 +46,12 @@ class Sql(Task):
         except ToolError as error:
             explained = explain_error(self.database, trace.output, str(error))
             return Feedback(explained, (f"The query fails: {error}",))
-        return Feedback(rows_text(rows), detail=first_rows(rows))
+        found_nothing = rows.rows in ((), ((0,),), ((None,),))
+        faults = misplaced_values(self.database, trace.input, trace.output) if found_nothing else []
+        return Feedback("\n".join([rows_text(rows), *faults]), tuple(faults), first_rows(rows))
+
+    def without_fault(self, output: str, feedback: str) -> str:
+        return blank_fault(output, feedback)
 
     def result(self, output: str) -> object:
         """Queries vote by their rows. With feedback off nothing may run them, so by their text."""

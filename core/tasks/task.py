@@ -48,6 +48,10 @@ class Task:
         """Run the latest version, if this task has a way to. No reference is at hand."""
         return None
 
+    def without_fault(self, output: str, feedback: str) -> str:
+        """The output as a small model is shown it for revising: it copies any fault it can see."""
+        return output
+
     def result(self, output: str) -> object:
         """What two outputs must share to count as the same vote."""
         return " ".join(output.casefold().split())
