@@ -3,7 +3,8 @@ from html.parser import HTMLParser
 import pytest
 from paired_runs import HOSTILE, add_run, result
 
-from redraft.core.files.report import comparison_html, run_html
+from redraft.core.evaluation.compare import compare_runs
+from redraft.core.files.report_html import comparison_html, run_html
 from redraft.core.store import Store
 from redraft.core.version import Version
 
@@ -32,7 +33,10 @@ def test_reports_hold_the_result_and_keep_text_as_text(store):
         case = {"id": HOSTILE, "input": HOSTILE, "tags": {HOSTILE: HOSTILE}}
         results = [result(0, mark, output=name + HOSTILE, **case), result(1, "1")]
         add_run(store, name, results=results, version=Version(system=name + HOSTILE), title=HOSTILE)
-    run, both = Page(run_html(store, "b")), Page(comparison_html(store, "a", "b"))
+    run, both = (
+        Page(run_html(store, "b")),
+        Page(comparison_html(store, compare_runs(store, "a", "b"))),
+    )
     assert "50% (9% to 91%), on 2 cases" in run.text and "Failed (1)" in run.text
     assert "B fixed 0 and broke 1 of 2 cases" in both.text and "Broken (1)" in both.text
     for page in (run, both):
@@ -52,5 +56,5 @@ def test_reports_hold_the_result_and_keep_text_as_text(store):
 def test_unusual_runs_get_reports_too(store, a, b, words):
     add_run(store, "a", *a)
     add_run(store, "b", *b)
-    assert words in Page(comparison_html(store, "a", "b")).text
+    assert words in Page(comparison_html(store, compare_runs(store, "a", "b"))).text
     assert "What a case takes" in Page(run_html(store, "a")).text

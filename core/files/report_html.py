@@ -13,7 +13,7 @@ from ..charts.palette import css_variables
 from ..diff import diff_html
 from ..evaluation import breakdown, cost, wording
 from ..evaluation.changes import changes, grader_name
-from ..evaluation.compare import compare
+from ..evaluation.compare import Comparison
 from ..evaluation.pairing import UNPAIRED, Pairing, measure, pair_runs, run_level
 from ..records import Run, Status
 from ..store import Store
@@ -65,8 +65,8 @@ def run_html(store: Store, name: str) -> str:
     )
 
 
-def comparison_html(store: Store, a: str, b: str) -> str:
-    pairing = pair_runs(store, a, b)
+def comparison_html(store: Store, comparison: Comparison) -> str:
+    pairing = pair_runs(store, comparison.a.run, comparison.b.run)
     groups = {
         "Lower in B" if pairing.scored else "Broken": pairing.that("broken"),
         "Higher in B" if pairing.scored else "Fixed": pairing.that("fixed"),
@@ -85,7 +85,7 @@ def comparison_html(store: Store, a: str, b: str) -> str:
         "comparison.html",
         {"A": pairing.a, "B": pairing.b},
         _comparison_figures(store, pairing) if pairing.paired else [],
-        comparison=compare(store, pairing),
+        comparison=comparison,
         changes=changes(pairing.a, pairing.b),
         sections=sections,
     )
