@@ -156,9 +156,11 @@ def starting_from(store: Store, form: Form, name: str) -> Form:
 
 
 def with_cases(store: Store, form: Form, name: str, task: str, grader: str = "") -> Form:
-    """Other cases. Versions of another task give way to that task's example."""
+    """Other cases. Versions of another task give way to that task's example, or to a new one."""
     if task != form.a.version.task:
         fresh = example(store, task)
+        if case_sets.is_own(name) and task not in _PAIRS:
+            fresh = replace(with_a(store, fresh, fresh.a), setting="system")
         form = replace(form, a=fresh.a, b=fresh.b, grading=fresh.grading, setting=fresh.setting)
     if grader and grader not in (n.partition(":")[0] for n in form.grading.names):
         form = replace(form, grading=replace(form.grading, names=(grader,)))
@@ -233,10 +235,10 @@ def why_run_again(store: Store, form: Form, run: Run, digest: str) -> str:
 
 def run_names(store: Store, form: Form) -> list[str]:
     """The names asked for, or free ones that say what each run is."""
-    stem = _stem(form.a)
+    stem = _stem(form, form.a)
     stems = [stem]
-    if form.b and form.b.source != COPY and _stem(form.b) != stem:
-        stems.append(_stem(form.b))
+    if form.b and form.b.source != COPY and _stem(form, form.b) != stem:
+        stems.append(_stem(form, form.b))
     elif form.b:
         stems.append(f"{stem}-{_difference(form.a.version, form.b.version)}")
     number = 1
@@ -246,9 +248,9 @@ def run_names(store: Store, form: Form) -> list[str]:
     return [s.run_name.strip() or f"{n}-{number}" for s, n in zip(sides, stems, strict=False)]
 
 
-def _stem(side: Side) -> str:
-    name = side.version.name or side.version.task
-    return case_sets.file_stem(name)
+def _stem(form: Form, side: Side) -> str:
+    unnamed = form.cases if case_sets.is_own(form.cases) else side.version.task
+    return case_sets.file_stem(side.version.name or unnamed)
 
 
 def _difference(a: Version, b: Version) -> str:

@@ -10,6 +10,7 @@ from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.batch import Tally, batch_of
 from redraft.core.files import exports
 from redraft.core.records import Run
+from redraft.core.store import Store
 from redraft.core.tools.text import counted
 from redraft.core.words import provenance
 from redraft.dashboard import session
@@ -113,11 +114,18 @@ def _exports(run: Run) -> None:
         for label, build, suffix, mime in (
             ("CSV, for a spreadsheet", exports.run_csv, "csv", "text/csv"),
             ("JSON Lines, which imports again whole", exports.run_jsonl, "jsonl", "text/plain"),
+            ("HTML report, in one file", _report, "html", "text/html"),
         ):
             data = partial(build, store, run.name)
             st.download_button(
                 label, data, f"{stem}.{suffix}", mime, on_click="ignore", width="stretch"
             )
+
+
+def _report(store: Store, name: str) -> bytes:
+    from redraft.core.files.report import run_html
+
+    return run_html(store, name).encode(errors="replace")
 
 
 @st.dialog("Rename this run")

@@ -29,7 +29,8 @@ def _bar(key: str, job: jobs.Job) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            st.html(f'<div class="muted" role="status">{escape(job.doing or "Starting…")}</div>')
+            doing = "Stopping, once the work under way ends…" if job.budget.ended else job.doing
+            st.html(f'<div class="muted" role="status">{escape(doing or "Starting…")}</div>')
             st.progress(job.fraction or 0.0)
         st.button("Stop", key=f"stop-{key}", on_click=job.budget.cancel)
 

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from redraft.core import workspace
+from redraft.core import jobs, workspace
 from redraft.core.models import weights
 from redraft.core.models.providers import PROVIDERS
 from redraft.dashboard import session
 from redraft.dashboard.components import progress, text
 
 LOCAL, OTHER = "local", "other"
+TEST = "test connection"
 LABELS = {
     LOCAL: "On this computer (no key)",
     **{name: provider.label for name, provider in PROVIDERS.items()},
@@ -25,13 +26,13 @@ def provider_of(name: str, base_url: str) -> str:
     prefix = name.partition(":")[0]
     if base_url:
         return OTHER
-    return LOCAL if weights.is_embedded(name) else prefix if prefix in PROVIDERS else OTHER
+    return LOCAL if weights.is_embedded(name) else prefix if prefix in PROVIDERS else "openai"
 
 
 def local_form(current: str) -> str:
     kinds = list(LOCAL_MODELS)
     index = kinds.index(current) if current in kinds else 2 * current.startswith("local:")
-    name = st.radio("Model", kinds, index, format_func=LOCAL_MODELS.__getitem__)
+    name = st.radio("Model", kinds, index, LOCAL_MODELS.__getitem__, key="local-model")
     if name != "local:":
         return name
     known = current.removeprefix("local:") if current.startswith("local:") else ""
@@ -43,35 +44,39 @@ def remote_form(provider: str, current: str, current_url: str) -> tuple[str, str
     preset = PROVIDERS.get(provider)
     same = provider == provider_of(current, current_url)
     example = preset.example_model if preset else ""
-    name = st.text_input("Model name", current.removeprefix(f"{provider}:") if same else example)
+    known = current.removeprefix(f"{provider}:") if same else example
+    name = st.text_input("Model name", known, key=f"name {provider}").strip()
     base_url, key = "", ""
     if not preset:
-        base_url = st.text_input("Base URL", current_url, placeholder="http://localhost:8000/v1")
+        hint = "http://localhost:8000/v1"
+        base_url = st.text_input("Base URL", current_url, placeholder=hint, key="url").strip()
     if not preset or preset.key_variable:
-        key = st.text_input("API key", type="password", key=f"key-{provider}", autocomplete="off")
+        box = f"key {provider} {base_url}"  # another address gets an empty box
+        key = st.text_input("API key", type="password", key=box, autocomplete="off")
         variable = f" Leave it empty to use {preset.key_variable}." if preset else ""
         st.caption(f"It goes only to this address, and is forgotten when Redraft stops.{variable}")
-    if not name.strip():
+    if not name or not (preset or base_url):  # with no address, the key would go to OpenAI
         return "", "", ""
-    return f"{provider}:{name.strip()}" if preset else name.strip(), base_url.strip(), key
+    return f"{provider}:{name}" if preset else name, base_url, key
 
 
 def test_connection() -> None:
     model = session.model(*session.chosen_model(), cache=False)
     hello = [{"role": "user", "content": "Say hello in five words or fewer."}]
 
-    def ask(job: object) -> str:
+    def ask(job: jobs.Job) -> str:
+        job.doing = "Waiting for a reply…"
         call = model.complete(hello, max_tokens=30)
         reply = call.reply[:200] or "(an empty reply)"
         return f"{call.model} answered in {call.seconds:.1f} s: {reply}\n{model.notice}".strip()
 
-    session.start_job("test connection", ask)
+    session.start_job(TEST, ask)
 
 
 def model_section() -> None:
     current, current_url = session.chosen_model()
     index = list(LABELS).index(provider_of(current, current_url))
-    provider = st.selectbox("Provider", list(LABELS), index, format_func=LABELS.__getitem__)
+    provider = st.selectbox("Provider", list(LABELS), index, LABELS.__getitem__, key="provider")
     if provider == LOCAL:
         name, base_url, key = local_form(current), "", ""
     else:
@@ -82,6 +87,7 @@ def model_section() -> None:
     with text.explained():
         if save or test:
             session.choose_model(name, base_url, key)
+            jobs.forget(TEST)
         name, base_url = session.chosen_model()
         text.plain(f"In use: {name}{f' at {base_url}' if base_url else ''}", "muted")
         if (
@@ -92,8 +98,8 @@ def model_section() -> None:
             text.notice(weights.FALLBACK_NOTICE, "warning")
         if progress.model_ready() and test:
             test_connection()
-        job = progress.watch("test connection")
-        if job and job.result and not save:
+        job = progress.watch(TEST)
+        if job and job.result:
             text.notice(str(job.result), "good")
 
 
