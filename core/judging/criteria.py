@@ -1,8 +1,12 @@
 """The criteria that a run is graded on, and the grades that each allows."""
 
+from collections.abc import Sequence
+
 from .. import bundled
 from ..records import GraderInfo, Run
 from ..rubric import Criterion, Rubric
+from ..store import Store
+from ..store import judging as stored
 from .measure import Kind
 
 PLAIN = Rubric("correct", (Criterion("correct", "Does the output do the task correctly?"),))
@@ -30,3 +34,16 @@ def grades_of(criterion: Criterion) -> dict[float, str]:
     if criterion.pairwise:
         return {1.0: "Output 1", 2.0: "Output 2"}
     return {float(score): str(score) for score in criterion.scale} or {1.0: "Pass", 0.0: "Fail"}
+
+
+def most_telling(store: Store, runs: Sequence[Run]) -> Run:
+    """The run to open on: a judge beside people here, then a study's people, then code."""
+    judged = [run for run in runs if judges_of(run)]
+    origins = {run.name: stored.label_origins(store, run.name) for run in judged}
+
+    def rank(run: Run) -> tuple[bool, bool, int, bool]:
+        labels = origins[run.name]
+        by_code = run.graders[0].kind == "code"
+        return "person" in labels, "public" in labels, len(judges_of(run)), by_code
+
+    return max(judged, key=rank, default=runs[0])

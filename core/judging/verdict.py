@@ -65,10 +65,10 @@ def _next_step(agreement: Agreement, level: Trust, needed: int | None) -> str:
         aim = "show whether it can be trusted outright" if level == "some" else "settle it"
         labels = "label" if needed == 1 else "labels"
         return f"About {_rounded_up(needed):,} more {labels} would {aim}, if the pattern holds."
+    if agreement.items < FEWEST_LABELS:
+        return f"A verdict needs at least {FEWEST_LABELS} labels, and there are {agreement.items}."
     if kappa.value is not None:
         return "It lies so near the line between two verdicts that more labels may not settle it."
-    if agreement.items < FEWEST_LABELS:
-        return f"A verdict needs at least {FEWEST_LABELS - agreement.items} more labels."
     return f"Kappa is undefined ({kappa.undefined}). Label outputs of the other kind too."
 
 

@@ -77,3 +77,12 @@ def labels(store: Store, run: str, criterion: str, rater: str | None = None) -> 
 def label_origins(store: Store, run: str) -> set[LabelOrigin]:
     sql = "SELECT DISTINCT origin FROM results JOIN labels ON result_id = id WHERE run_id = ?"
     return {row[0] for row in store.db.rows(sql, (store.runs.id(run),))}
+
+
+def labels_on(store: Store, run: str, criterion: str, item: Item) -> list[Label]:
+    rows = store.db.rows(
+        f"""SELECT {_LABEL} FROM results JOIN labels ON result_id = id
+        WHERE run_id = ? AND case_id = ? AND repeat = ? AND criterion = ?""",
+        (store.runs.id(run), *item, criterion),
+    )
+    return [Label(*row) for row in rows]
