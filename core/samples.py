@@ -30,3 +30,10 @@ def _load_samples(store: Store) -> None:
                 store.add(archive.run, archive.results, archive.labels)
             loaded.append(name)
         store.settings.set(_LOADED, loaded)
+
+
+def restore_samples(store: Store) -> None:
+    """Bring back the samples that were deleted."""
+    with store.db.transaction():
+        store.settings.set(_LOADED, [])
+        _load_samples(store)

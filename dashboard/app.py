@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from redraft.dashboard import session
-from redraft.dashboard.components import links, text
+from redraft.dashboard.components import guide, links, text
 
 HERE = Path(__file__).parent
 
@@ -15,4 +15,6 @@ text.load_style()
 page = st.navigation(links.pages(), position="top")
 with text.explained():
     session.store()
+    with text.explained():
+        guide.show(page.url_path)
     page.run()

@@ -13,7 +13,7 @@ from ..store.codec import to_json
 PAGES = ("rounds", "trace", "judge", "compare")
 FORMAT = 1
 _SETTING = "pins"
-_NOT_A_VIEW = ("pin", "lesson", "present", "step", "code")
+_NOT_A_VIEW = ("pin", "lesson", "answer", "talk", "present", "step", "code")
 
 
 @dataclass(frozen=True)

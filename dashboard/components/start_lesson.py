@@ -1,0 +1,122 @@
+"""The Start page's first screen, and the diagram of an evaluation that is the lesson's stop 4."""
+
+from html import escape
+
+import streamlit as st
+
+from redraft.core.classroom.lesson import CLEAR, LESSON, REFLECTION
+from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.evaluation.by_round import ByRound, by_round
+from redraft.core.records import Run
+from redraft.core.words import percent, provenance
+from redraft.dashboard import session
+from redraft.dashboard.components import guide, links, pickers, steps, text
+
+_ARROW = '<div class="arrow" aria-hidden="true">→</div>'
+_VIEWS = {
+    "rounds": ("Rounds", "Each draft, critique and revision, side by side."),
+    "trace": ("Trace", "An agent's thoughts, actions and observations. Step, steer and fork it."),
+    "judge": ("Judge", "How far a model's grades agree with people's, and where they part."),
+    "compare": ("Compare", "Two versions on the same cases: which is better, how sure, what cost."),
+}
+
+
+def overview() -> None:
+    if run := session.store().runs.find(REFLECTION):
+        _a_real_repair(run)
+    stops, views = st.columns([2, 3], gap="large")
+    with stops, st.container(gap=None, key="start-stops"):
+        if st.button("Start the lesson", shortcut="N", type="primary"):
+            guide.open_stop(1)
+        st.space("xsmall")
+        for number, topic in enumerate(LESSON, 1):
+            if st.button(f"{number}\\. {topic.title}", type="tertiary"):
+                guide.open_stop(number)
+    with views, st.grid(2, min_column_width=240):
+        for page, (name, what) in _VIEWS.items():
+            with st.container(border=True, height="stretch", gap="xsmall"):
+                links.link(page, f"**{name}**", ":material/arrow_forward:")
+                text.plain(what)
+
+
+def evaluation_parts() -> None:
+    store = session.store()
+    run = store.runs.find(CLEAR)
+    if run is None or run.version is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        outcome = pickers.pick_case(run)
+    if outcome is None:
+        return
+    case, summary = outcome.case, store.results.summary(run.name)
+    criterion = "The output is the day by which the invoice must be paid, written YYYY/MM/DD."
+    system = _block(run.version.system) + _note(provenance(run))
+    top = [
+        _card("note", f"Case (one of {summary.cases})", _block(case.input), wide=True),
+        _card("draft", "System", system),
+        _card("draft", "Output", _block(outcome.output, "start-big")),
+    ]
+    grade = f"{text.grade_badge(outcome.grade)}{_block(outcome.grade.reason)}"
+    metric = _block(f"{summary.passed} of {summary.decided} pass", "start-big")
+    bottom = [
+        _card("critique", "Criterion", _block(criterion) + _note("What counts as right.")),
+        _card(
+            "critique",
+            "Reference",
+            _block(case.reference or "", "start-big") + _note("This case's right answer."),
+        ),
+        _card("feedback", "Grader", grade + _note("Code holds the output against the reference.")),
+        _card(
+            "answer", "Metric", metric + _note(f"Accuracy: {percent(accuracy(store, run.name))}")
+        ),
+    ]
+    st.html(_flow(top) + _flow(bottom))
+
+
+def _a_real_repair(run: Run) -> None:
+    rounds = _rounds(run.name, run.revision)
+    if rounds.example not in rounds.fixed or rounds.example is None:
+        return
+    result = session.store().results.get(run.name, *rounds.example)
+    first, last = result.trace.rounds[0], result.trace.rounds[-1]
+    grades = result.round_grades[0], result.round_grades[-1]
+    cards = [
+        f'<div class="card hue-{step.kind}"><div class="start-head">{steps.heading(step)}'
+        f"{text.grade_badge(grade) if grade else ''}</div>"
+        f"{steps.body(step, code=grade is not None)}</div>"
+        for step, grade in (
+            (first.written, grades[0]),
+            (first.feedback, None),
+            (first.critique, None),
+            (last.written, grades[1]),
+        )
+        if step
+    ]
+    honest = (
+        f"{provenance(run)}, a very small model. This case was picked because it improved: of "
+        f"{rounds.results}, reflection fixed {len(rounds.fixed)} and broke {len(rounds.broken)}."
+    )
+    question = f'<div class="start-head"><b>{escape(result.case.input)}</b></div>'
+    st.html(f"{question}{_flow(cards)}{_note(honest)}")
+
+
+@st.cache_data(show_spinner=False, max_entries=4)
+def _rounds(name: str, revision: int) -> ByRound:
+    return by_round(session.store(), name)
+
+
+def _flow(cards: list[str]) -> str:
+    return f'<div class="start-flow">{_ARROW.join(cards)}</div>'
+
+
+def _card(hue: str, name: str, html: str, wide: bool = False) -> str:
+    head = f'<div class="start-head"><span class="kind">{name}</span></div>'
+    return f'<div class="card hue-{hue}{" wide" * wide}">{head}{html}</div>'
+
+
+def _block(words: str, style: str = "prose") -> str:
+    return f'<div class="{style}">{escape(words)}</div>'
+
+
+def _note(words: str) -> str:
+    return _block(words, "muted")
