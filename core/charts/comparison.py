@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..evaluation.breakdown import Part
+from ..evaluation.breakdown import OVERALL, Part
 from ..evaluation.cost import amount
 from ..evaluation.pairing import Pair
 from ..evaluation.wording import figure, gap, signed, with_interval
@@ -56,9 +56,9 @@ def levels(sides: Mapping[str, Mapping[str, Estimate]], scored: bool) -> Chart:
     return chart(
         data,
         "; ".join(told),
-        height=70 + len(names) * (20 + 36 * len(sides)),
-        xaxis=_quality_axis(scored),
-        yaxis=_rows_axis(names),
+        height=70 + len(names) * (20 + 40 * len(sides)),
+        xaxis=_quality_axis(scored) | {"showgrid": True},
+        yaxis=_rows_axis([_name(name, len(names)) for name in names]),
         showlegend=False,
         margin={"l": 8, "r": 16, "t": 4, "b": 8},
     )
@@ -67,18 +67,19 @@ def levels(sides: Mapping[str, Mapping[str, Estimate]], scored: bool) -> Chart:
 def differences(tests: Mapping[str, Paired], scored: bool) -> Chart:
     """B minus A against zero. An interval that crosses the line settles nothing."""
     unit = 1 if scored else 100
-    data, reach = [], 1e-9
-    for row, test in enumerate(tests.values()):
+    data, ticks, reach = [], [], 1e-9
+    for row, (name, test) in enumerate(tests.items()):
         value, low, high = (
             x or 0.0 for x in (test.difference.value, test.difference.low, test.difference.high)
         )
         reach = max(reach, -low * unit, high * unit)
         text = f"{signed(value, scored)} ({signed(low, scored)} to {signed(high, scored)})"
+        ticks.append(f"{_name(name, len(tests))}<br><b>{text}</b>".removeprefix("<br>"))
         hue = colour(_VERDICT_HUES[test.verdict])
         bars = error_bars([Estimate(value * unit, low * unit, high * unit, test.difference.n)])
         data.append(
             _points([value * unit], [row], "")
-            | {"error_x": bars | {"color": hue, "thickness": 3}, "text": [text]}
+            | {"error_x": bars | {"color": hue, "thickness": 3}}
             | {"marker": {"color": hue, "size": 12, "symbol": "square"}}
         )
     title = f"← A is better · {'mean score' if scored else 'points'} · B is better →"
@@ -88,10 +89,15 @@ def differences(tests: Mapping[str, Paired], scored: bool) -> Chart:
         "; ".join(f"{name}: {gap(test.difference, scored)}" for name, test in tests.items()),
         height=80 + 46 * len(tests),
         xaxis={"title": title, "range": [-1.25 * reach, 1.25 * reach], **zero},
-        yaxis=_rows_axis(list(tests)),
+        yaxis=_rows_axis(ticks),
         showlegend=False,
         margin={"l": 8, "r": 16, "t": 4, "b": 8},
     )
+
+
+def slices(parts: Sequence[Part]) -> Chart:
+    tests = {f"{part.label} (n = {len(part.pairs):,})": part.measured.test for part in parts}
+    return differences(tests, parts[0].measured.scored)
 
 
 def moves(fixed: int, broken: int, same: int, scored: bool) -> Chart:
@@ -105,6 +111,7 @@ def moves(fixed: int, broken: int, same: int, scored: bool) -> Chart:
         "y": names,
         "text": [f"{count:,}" for count in counts],
         "textposition": "outside",
+        "textfont": {"size": 15},
         "cliponaxis": False,
         "hoverinfo": "none",
         "marker": {"color": [colour(move) for move in ("fixed", "broken", "same")]},
@@ -112,9 +119,9 @@ def moves(fixed: int, broken: int, same: int, scored: bool) -> Chart:
     return chart(
         [bars],
         ", ".join(f"{name}: {count:,}" for name, count in zip(names, counts, strict=True)),
-        height=162,
+        height=170,
         xaxis={"title": "Cases", "range": [0, 1.15 * max(*counts, 1)], **_whole(max(counts))},
-        yaxis={"autorange": "reversed"},
+        yaxis={"autorange": "reversed", "tickfont": {"size": 14}},
         margin={"l": 8, "r": 16, "t": 4, "b": 8},
     )
 
@@ -216,7 +223,7 @@ def _points(x: Sequence[float | None], y: Sequence[float | None], side: str) -> 
         "y": y,
         "marker": {"color": _colour(side), "size": 12, "symbol": _SYMBOLS.get(side, "square")},
         "textposition": "top center",
-        "textfont": {"size": 13},
+        "textfont": {"size": 15},
         "cliponaxis": False,
         "hoverinfo": "none",
     }
@@ -232,11 +239,17 @@ def _quality_axis(scored: bool) -> dict[str, Any]:
     return {"title": "Pass rate", "range": [-0.03, 1.03], "tickformat": ".0%", "zeroline": False}
 
 
-def _rows_axis(names: Sequence[str]) -> dict[str, Any]:
+def _name(metric: str, among: int) -> str:
+    """The overall result needs no name when it stands alone."""
+    return "" if metric == OVERALL and among == 1 else label(metric, 36)
+
+
+def _rows_axis(ticks: Sequence[str]) -> dict[str, Any]:
     return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [label(name, 26) for name in names],
-        "range": [len(names) - 0.55, -0.7],
+        "tickvals": list(range(len(ticks))),
+        "ticktext": ticks,
+        "tickfont": {"size": 14},
+        "range": [len(ticks) - 0.55, -0.7],
         "showgrid": False,
         "zeroline": False,
     }

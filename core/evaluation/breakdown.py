@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..records import Result, Run
+from ..records import Case, Result, Run
 from ..stats.estimate import Estimate
 from ..stats.rates import clustered_rate
 from ..store import Store, pairs
@@ -15,6 +15,7 @@ from ..store.results import Filter
 from .pairing import Measured, Pair, Pairing, measure, pair_runs
 
 FIRST_DRAFT = Metric(first_draft=True)
+OVERALL = "Overall"
 OTHER_REASONS = "Other reasons"
 _KINDS = 10
 _KIND_CHARS = 60
@@ -54,6 +55,10 @@ def metrics(store: Store, run: Run) -> dict[str, Metric]:
     }
 
 
+def overall(pairing: Pairing) -> Part:
+    return Part(OVERALL, pairing.paired, pairing.measured)
+
+
 def by_metric(store: Store, pairing: Pairing) -> list[Part]:
     """Every other grader and criterion that both runs have."""
     in_b, parts = metrics(store, pairing.b), []
@@ -66,7 +71,7 @@ def by_metric(store: Store, pairing: Pairing) -> list[Part]:
 
 def on_metric(store: Store, pairing: Pairing, label: str, metric: Metric) -> Part:
     other = pair_runs(store, pairing.a.name, pairing.b.name, metric)
-    return Part(label, other.paired, measure(other.paired, other.scored))
+    return Part(label, other.paired, other.measured)
 
 
 def tagged(store: Store, pairing: Pairing) -> dict[str, dict[str, list[Pair]]]:
@@ -119,6 +124,13 @@ def sql_tool(store: Store, run: str) -> Queries | None:
         return None
     ran = clustered_rate([float(ran) for _, ran in queries], [case_id for case_id, _ in queries])
     return Queries(ran, tuple(dict.fromkeys(case_id for case_id, ran in queries if not ran)))
+
+
+def cases_by_id(store: Store, pairing: Pairing, case_ids: Sequence[str]) -> list[Case]:
+    """For a regression set. Where the runs differ over a case, B's is taken."""
+    only, runs = Filter(case_ids=tuple(case_ids)), (pairing.a.name, pairing.b.name)
+    found = {o.case.id: o.case for run in runs for o in store.results.outcomes(run, only)}
+    return [found[case_id] for case_id in case_ids]
 
 
 def both_sides(store: Store, pairing: Pairing, pair: Pair) -> tuple[Result | None, Result | None]:

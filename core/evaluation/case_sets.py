@@ -45,11 +45,15 @@ def cases_from(table: Table, columns: Mapping[str, str | None], grader: str) -> 
     return cases
 
 
-def save_set(name: str, cases: Sequence[Case]) -> str:
-    """Keep cases as a clean CSV file, and return its name. No other set is overwritten."""
+def cases_csv(cases: Sequence[Case]) -> bytes:
     tags = list(dict.fromkeys(tag for case in cases for tag in case.tags))
     rows = [(c.id, c.input, c.reference, c.group, *map(c.tags.get, tags)) for c in cases]
-    data = csv_bytes(("id", "input", "reference", "group", *tags), rows)
+    return csv_bytes(("id", "input", "reference", "group", *tags), rows)
+
+
+def save_set(name: str, cases: Sequence[Case]) -> str:
+    """Keep cases as a clean CSV file, and return its name. No other set is overwritten."""
+    data = cases_csv(cases)
     taken = {known.casefold(): path for known, path in bundled.files("cases").items()}
     stem = free = file_stem(name)
     number = 1

@@ -7,7 +7,7 @@ from ..stats.estimate import Estimate
 from ..stats.paired import Verdict
 from ..store import Store
 from .changes import changes
-from .pairing import UNPAIRED, Pairing, measure, pair_runs
+from .pairing import UNPAIRED, Pairing, pair_runs
 from .wording import sentence, warnings
 
 
@@ -45,7 +45,7 @@ def compare_runs(store: Store, a: str, b: str) -> Comparison:
 def compare(store: Store, pairing: Pairing) -> Comparison:
     runs = pairing.a, pairing.b
     a, b = (store.results.summary(run.name) for run in runs)
-    measured = measure(pairing.paired, pairing.scored)
+    measured = pairing.measured
     test, pairs = measured.test, len(pairing.paired)
     low, high = test.difference.low, test.difference.high
     cases = max(len(pairing.cases), *(run.planned // run.repeats for run in runs))

@@ -68,6 +68,14 @@ class Pairing:
     def paired(self) -> list[Pair]:
         return self.that(*PAIRED)
 
+    @cached_property
+    def flaky(self) -> list[Pair]:
+        return [pair for pair in self.cases if pair.flaky]
+
+    @cached_property
+    def measured(self) -> Measured:
+        return measure(self.paired, self.scored)
+
     def that(self, *moves: Move) -> list[Pair]:
         return [pair for pair in self.cases if pair.move in moves]
 

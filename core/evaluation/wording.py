@@ -47,9 +47,10 @@ def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:
     if pairing.a.name == pairing.b.name:
         yield "A and B are the same run."
     if len(changed) > 1:
-        names = ", ".join(dict.fromkeys(change.setting for change in changed))
+        settings = Counter(change.setting for change in changed)
+        names = ", ".join(name if n == 1 else f"{n} {name}" for name, n in settings.items())
         yield (
-            f"More than one thing changed ({len(changed)}, in: {names}), so the result cannot "
+            f"More than one thing changed ({names}), so the result cannot "
             "say which of them mattered."
         )
     if graders_differ(pairing.a, pairing.b):
@@ -102,7 +103,7 @@ def with_interval(estimate: Estimate, scored: bool) -> str:
 def chance(p_value: float | None) -> str:
     if p_value is None:
         return "no test"
-    return "p < 0.0001" if p_value < 0.0001 else f"p = {p_value:.3g}"
+    return "p < 0.0001" if p_value < 0.0001 else f"p = {round(p_value, 4):.3g}"
 
 
 def count(number: int, noun: str) -> str:

@@ -1,9 +1,11 @@
 """What comparing runs asks of the store. Each answer is one light row a case, or fewer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import Store
+from .codec import to_json
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,17 @@ def mismatched(store: Store, a: str, b: str) -> set[str]:
         (store.runs.id(a), store.runs.id(b)),
     )
     return {row[0] for row in rows}
+
+
+def inputs(store: Store, runs: Sequence[str], case_ids: Sequence[str]) -> dict[str, str]:
+    """The start of each case's input, for a list."""
+    rows = store.db.rows(
+        """SELECT case_id, substr(input, 1, 100) FROM results
+        WHERE run_id IN (SELECT value FROM json_each(?))
+        AND case_id IN (SELECT value FROM json_each(?))""",
+        (to_json([store.runs.id(run) for run in runs]), to_json(case_ids)),
+    )
+    return {row[0]: row[1] for row in rows}
 
 
 def criteria(store: Store, run: str) -> list[Metric]:

@@ -1,1 +1,83 @@
-"""The compare page."""
+"""Compare: is B better than A, how sure is that, at what cost, and which cases moved?"""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from redraft.core.evaluation.pairing import Pairing
+from redraft.core.evaluation.related import on_same_cases, partner
+from redraft.core.records import Run
+from redraft.dashboard import session
+from redraft.dashboard.components import (
+    compare_cases,
+    compare_cost,
+    compare_head,
+    compare_overview,
+    compare_parts,
+    links,
+    studies,
+    text,
+)
+from redraft.dashboard.components import compare_data as data
+
+
+def nothing_to_compare() -> None:
+    text.plain("A comparison needs two runs on the same cases.", "lead")
+    text.plain("Run one version, change one thing, and run it again. Or load a published study.")
+    if session.may("manage"):
+        links.link("evaluate", "Evaluate two versions", ":material/arrow_forward:")
+    studies.offer("compare")
+
+
+def overview(pairing: Pairing, runs: Sequence[Run]) -> None:
+    comparison = data.comparison(pairing)
+    if comparison.pairs:
+        compare_overview.overview(pairing, comparison)
+        compare_cases.example(pairing, comparison)
+        return
+    compare_overview.counts(pairing, comparison)
+    if len(on_same_cases(pairing.a, runs)) > 1:
+        pair = pairing.a.name, partner(pairing.a, runs).name
+        st.button("Set A against a run on its own cases", on_click=compare_head.show, args=pair)
+
+
+def tabs(views: dict[str, tuple[str, Callable[[], None]]]) -> None:
+    """The open tab is in the URL, and is the only one worked out."""
+    labels = {view: label for view, (label, _) in views.items()}
+    asked = links.get("view", "cases" if links.get("case") or links.get("show") else "")
+    view = asked if asked in views else "overview"
+
+    def opened() -> None:
+        chosen = next(v for v, label in labels.items() if label == st.session_state["compare-tab"])
+        links.put(**dict.fromkeys(data.SELECTION), view=chosen)
+
+    links.put(view=None if view == "overview" else view)
+    st.session_state["compare-tab"] = labels[view]
+    drawn = st.tabs(list(labels.values()), key="compare-tab", on_change=opened)
+    with drawn[list(views).index(view)], text.explained():
+        views[view][1]()
+
+
+def page(runs: Sequence[Run]) -> None:
+    pairing = data.pairing(*compare_head.controls(runs))
+    compare_head.answer(pairing, data.comparison(pairing))
+    tabs(
+        {
+            "overview": ("Overview", lambda: overview(pairing, runs)),
+            "cases": ("Cases", lambda: compare_cases.cases(pairing)),
+            "changes": ("What changed", lambda: compare_head.what_changed(pairing)),
+            "failures": ("Failures", lambda: compare_parts.failures(pairing)),
+            "cost": ("Cost", lambda: compare_cost.costs(pairing, runs)),
+            "slices": ("Slices", lambda: compare_parts.slices(pairing)),
+            "components": ("Components", lambda: compare_parts.components(pairing)),
+            "history": ("History", lambda: compare_cost.history(pairing, runs)),
+        }
+    )
+
+
+studies.open_when_loaded("compare")
+stored = session.store().runs.all()
+if len(stored) < 2:
+    nothing_to_compare()
+else:
+    page(stored)

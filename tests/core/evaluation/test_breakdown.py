@@ -3,13 +3,14 @@ from dataclasses import replace
 import pytest
 from paired_runs import GRADES, add_run, result
 
+from redraft.core import bundled
 from redraft.core.errors import InputError
 from redraft.core.evaluation import breakdown, cost
+from redraft.core.evaluation.case_sets import save_set
 from redraft.core.evaluation.compare import compare_runs
 from redraft.core.evaluation.pairing import pair_runs
 from redraft.core.evaluation.related import opening_pair
 from redraft.core.files.cases import read_cases
-from redraft.core.files.regression import regression_csv, save_regression_set
 from redraft.core.records import Grade, Run
 from redraft.core.store import Store
 from redraft.core.studies.catalogue import load_study
@@ -88,14 +89,11 @@ def test_cost_needs_the_price_of_the_critic_too(store):
         cost.set_price(store, "m", cost.Price(-1, 0))
 
 
-def test_a_regression_set_reads_back_and_replaces_nothing(store):
+def test_a_regression_set_reads_back(store):
     failed = result(1, "0", input="=1+1\nnext", group="g", tags={"kind": "hard"})
     add_run(store, "a", results=[result(0, "1"), failed])
-    data = regression_csv(store, ["a"], ["c1"])
-    assert read_cases(save_regression_set("broken", data)) == [failed.case]
-    for name in ("broken", "../up", ""):
-        with pytest.raises(InputError):
-            save_regression_set(name, data)
+    cases = breakdown.cases_by_id(store, pair_runs(store, "a", "a"), ["c1"])
+    assert read_cases(bundled.files("cases")[save_set("broken", cases)]) == [failed.case]
 
 
 def test_the_page_opens_on_samples_or_else_on_runs_of_the_same_cases():

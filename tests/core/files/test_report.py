@@ -4,7 +4,7 @@ import pytest
 from paired_runs import HOSTILE, add_run, result
 
 from redraft.core.evaluation.compare import compare_runs
-from redraft.core.files.report_html import comparison_html, run_html
+from redraft.core.files.report import comparison_html, run_html
 from redraft.core.store import Store
 from redraft.core.version import Version
 

@@ -14,7 +14,7 @@ from ..diff import diff_html
 from ..evaluation import breakdown, cost, wording
 from ..evaluation.changes import changes, grader_name
 from ..evaluation.compare import Comparison
-from ..evaluation.pairing import UNPAIRED, Pairing, measure, pair_runs, run_level
+from ..evaluation.pairing import UNPAIRED, Pairing, pair_runs, run_level
 from ..records import Run, Status
 from ..store import Store
 from ..store.results import Filter
@@ -33,7 +33,7 @@ _SECTIONS: dict[Status, str] = {
 
 def run_html(store: Store, name: str) -> str:
     run, level = store.runs.get(name), run_level(store, name)
-    levels = {"Overall": level} | {
+    levels = {breakdown.OVERALL: level} | {
         label: run_level(store, name, metric)
         for label, metric in breakdown.metrics(store, run).items()
     }
@@ -70,7 +70,7 @@ def comparison_html(store: Store, comparison: Comparison) -> str:
     groups = {
         "Lower in B" if pairing.scored else "Broken": pairing.that("broken"),
         "Higher in B" if pairing.scored else "Fixed": pairing.that("fixed"),
-        "Flaky": [pair for pair in pairing.cases if pair.flaky],
+        "Flaky": pairing.flaky,
         "Ungraded": pairing.that("ungraded"),
         "Unpaired": pairing.that(*UNPAIRED),
         "Unchanged": pairing.that("same"),
@@ -92,15 +92,15 @@ def comparison_html(store: Store, comparison: Comparison) -> str:
 
 
 def _comparison_figures(store: Store, pairing: Pairing) -> list[tuple[str, Chart]]:
-    overall, scored = measure(pairing.paired, pairing.scored), pairing.scored
-    parts = [breakdown.Part("Overall", pairing.paired, overall)]
+    overall, scored = pairing.measured, pairing.scored
+    parts = [breakdown.overall(pairing)]
     figures = []
     for levels, differences in charts.by_metric(parts + breakdown.by_metric(store, pairing)):
         figures += [("A and B, with 95% intervals", levels), ("B minus A", differences)]
     test = overall.test
     same = test.difference.n - test.fixed - test.broken
     figures.append(("Which cases moved", charts.moves(test.fixed, test.broken, same, scored)))
-    if scored or any(pair.flaky for pair in pairing.paired):
+    if scored or pairing.flaky:
         figures.append(("Scores", charts.paired_distribution(pairing.paired, scored)))
     calls = [cost.effort(store, run, {})["calls"].value for run in (pairing.a, pairing.b)]
     if None not in calls:
@@ -111,9 +111,8 @@ def _comparison_figures(store: Store, pairing: Pairing) -> list[tuple[str, Chart
         chart = charts.quality_against_cost(points, "Calls per case", scored, 240)
         figures.append(("Quality against cost", chart))
     for tag, groups in list(breakdown.tagged(store, pairing).items())[:3]:
-        parts = breakdown.slices(groups, scored)
-        tests = {f"{p.label} (n = {len(p.pairs):,})": p.measured.test for p in parts}
-        figures.append((f"Exploratory: B minus A by {tag}", charts.differences(tests, scored)))
+        chart = charts.slices(breakdown.slices(groups, scored))
+        figures.append((f"Exploratory: B minus A by {tag}", chart))
     return figures
 
 
