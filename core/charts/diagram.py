@@ -8,6 +8,9 @@ from ..trace import Stop
 from ..words import STOPS
 from .palette import INK, MARK
 
+# Laid across, a diagram is shrunk to a low strip, so its words are set larger and closer.
+_BANNER = 'nodesep=.1 ranksep=.02 node [fontsize=15 width=0 margin="0.07,0.03"] edge [fontsize=13]'
+
 
 def pipeline_dot(
     pipeline: Pipeline,
@@ -33,6 +36,7 @@ def pipeline_dot(
         f'node [shape=box style=rounded height=0.32 fontname=Helvetica fontsize=12 color="{faint}"'
         f' fontcolor="{ink}"]',
         f'edge [arrowsize=0.6 fontname=Helvetica fontsize=10 color="{faint}" fontcolor="{ink}"]',
+        *([_BANNER] if across else []),
         *(f"{quoted(name)} [{on if name in path else ''}]" for name in pipeline.nodes),
     ]
     for source, condition, target in pipeline.edges():
@@ -41,7 +45,7 @@ def pipeline_dot(
         if isinstance(target, Finish):
             end = quoted(f"stop: {target.stop}")
             lines.append(f"{end} [label={quoted(STOPS[target.stop])} {on if taken else ''}]")
-            lines.append(f"{end} [shape=oval margin=0.03]")
+            lines.append(f"{end} [{'peripheries=0' if across else 'shape=oval margin=0.03'}]")
         elif target == AGAIN:
             end, style = quoted(pipeline.start), f"{style} style=dashed constraint=false"
         else:

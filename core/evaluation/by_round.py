@@ -141,9 +141,11 @@ def verdict(summary: ByRound) -> str:
         "worse": "That is worse than chance would explain.",
         "cannot_tell": "These cases cannot tell yet whether that helps.",
     }
+    left_out = summary.results - gap.n
+    aside = f" Left out for want of a grade: {left_out:,}." if left_out else ""
     return (
         f"{subject} {up} {change.fixed:,} and {down} {change.broken:,} of {gap.n:,}: "
-        f"{value} {unit}{interval}{cost}. {reading[change.verdict]}"
+        f"{value} {unit}{interval}{cost}. {reading[change.verdict]}{aside}"
     )
 
 

@@ -65,7 +65,9 @@ def version_html(shown: Shown, turn: Round, against: Round | None) -> str:
     badges = [text.grade_badge(grade)] if grade else []
     head = " ".join([steps.heading(step, shown.name(turn.number)), *badges, *_votes(shown, turn)])
     marks = _invented(shown, turn)
-    if against and shown.diffs:
+    if against and shown.diffs and task == "invoice" and against.written.text != step.text:
+        words = f"<del>{escape(against.written.text)}</del><ins>{escape(step.text)}</ins>"
+    elif against and shown.diffs:
         words = diff_html(against.written.text, step.text, marks=marks)
     else:
         words = marked_html(step.text, marks)
@@ -86,20 +88,24 @@ def version_html(shown: Shown, turn: Round, against: Round | None) -> str:
 def feedback_html(step: Step) -> str:
     detail = step.detail
     body = steps.body(replace(step, detail=None) if isinstance(detail, Picture) else step)
+    lines = step.text.splitlines()
+    if step.problems and tuple(lines[: len(step.problems)]) == step.problems:  # then come facts
+        faults, facts = "\n".join(step.problems), "\n".join(lines[len(step.problems) :])
+        body = f'<div class="prose scroll">{note(faults, "failed")}{note(facts)}</div>'
     if isinstance(detail, Rows) and detail.rows in ((), ((0,),), ((None,),)):
         body += note(step.text.rpartition("\n")[2] if "\nThe value " in step.text else "")
     if isinstance(detail, Sources):
         body = note(f"Searched for: {detail.query}", "rounds-line") + body
-    faults = f" {text.badge('found a fault', 'fail')}" if step.problems else ""
-    return cell(steps.heading(step) + faults, body)
+    found = f" {text.badge('found a fault', 'fail')}" if step.problems else ""
+    return cell(steps.heading(step) + found, body)
 
 
 def critique_html(shown: Shown, step: Step) -> str:
     in_prose = shown.version.strategy == "converse" or shown.run.version is None
     listed = step.problems and not in_prose
     body = steps.body(step if listed else replace(step, problems=()))
-    count = counted(len(step.problems), "problem") if step.problems else "no problems"
-    head = steps.heading(step) + ("" if in_prose else f' <span class="muted">{count}</span>')
+    count = f' <span class="muted">{counted(len(step.problems), "problem")}</span>'
+    head = steps.heading(step) + (count if listed else "")
     notes = []
     if listed and step.call and not read_problems(step.call):
         notes.append("The critic saw nothing wrong. The program's finding stands.")

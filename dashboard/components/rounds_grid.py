@@ -67,9 +67,17 @@ def draw(columns: Sequence[Column], name: str = "main", buttons: bool = True) ->
                 for down, cell in enumerate(column):
                     place = f"{name}-{across}-{down}"
                     with st.container(key=f"rounds-cell-{place}", gap=None):
-                        st.html(cell.html or '<div class="rounds-empty"></div>')
-                        if buttons and cell.shown and cell.step:
-                            _buttons(cell.shown, cell.step, place)
+                        _draw_cell(cell, place, buttons)
+
+
+def scroll_to(step: str, occasion: int) -> None:
+    """Bring a step into view, or with none the top of the page. It runs once for each occasion."""
+    target = f"#step-{step}" if step else "[data-testid=stMainBlockContainer]"
+    st.html(
+        f"<script>/* {occasion} */ setTimeout(() => document.querySelector('{target}')"
+        f"?.scrollIntoView({{block: '{'nearest' if step else 'start'}'}}), 200)</script>",
+        unsafe_allow_javascript=True,
+    )
 
 
 def open_dialog(candidates: Sequence[Shown]) -> None:
@@ -84,6 +92,15 @@ def open_dialog(candidates: Sequence[Shown]) -> None:
                     return
         text.notice("This link names a step that this case does not have.", "warning")
         _close()
+
+
+def _draw_cell(cell: Cell, place: str, buttons: bool) -> None:
+    if cell.shown is None or cell.step is None:
+        st.html(cell.html or '<div class="rounds-empty"></div>')
+        return
+    st.html(f'<div class="rounds-step" id="step-{cell.shown.side}{cell.step.id}">{cell.html}</div>')
+    if buttons:
+        _buttons(cell.shown, cell.step, place)
 
 
 def _buttons(shown: Shown, step: Step, place: str) -> None:

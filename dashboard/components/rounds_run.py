@@ -9,16 +9,12 @@ from redraft.core import words
 from redraft.core.agents.system import WRITERS
 from redraft.core.charts.rounds import in_words, quality_by_round
 from redraft.core.evaluation.by_round import ByRound, Items, Mistakes, by_round, verdict
-from redraft.core.records import Run
+from redraft.core.records import Result, Run
 from redraft.core.store.results import ALL, Filter
 from redraft.core.store.rounds import has_rounds
 from redraft.core.tools.text import counted
 from redraft.dashboard import session
-from redraft.dashboard.components import links, live, text
-
-_WIDTHS = (3, 6, 2.4, 2.2, 2.2, 2.4)
-_TO_TOP = """<script>/* %d */
-document.querySelector('[data-testid="stMain"]').scrollTo({top: 0, behavior: "smooth"})</script>"""
+from redraft.dashboard.components import links, live, rounds_grid, text
 
 
 def listed() -> list[Run]:
@@ -48,6 +44,17 @@ def summary_of(run: Run) -> ByRound:
 @st.cache_resource(show_spinner=False, max_entries=16)
 def _summary(workspace: str, run: str, revision: int) -> ByRound:
     return by_round(session.store(), run)
+
+
+def remark(run: Run, result: Result) -> str:
+    """A run opens on its best case, and says so."""
+    if run.origin == "typed":
+        return ""
+    summary, item = summary_of(run), (result.case.id, result.repeat)
+    if item != summary.example or item not in summary.fixed:
+        return ""
+    share = f"{len(summary.fixed):,} of {summary.results:,}"
+    return f"The run opens on a case that improved. In all, {share} did."
 
 
 def pick_filter(summary: ByRound) -> Filter:
@@ -84,7 +91,7 @@ def show(run: Run, summary: ByRound) -> None:
     if not summary.voted and not summary.scored:
         _critic(run, summary)
     if clicks := st.session_state.pop("rounds-to-top", 0):
-        st.html(_TO_TOP % clicks, unsafe_allow_javascript=True)
+        rounds_grid.scroll_to("", clicks)
 
 
 def _groups(summary: ByRound) -> dict[str, tuple[str, Items]]:
@@ -105,34 +112,37 @@ def _measure(summary: ByRound) -> str:
 def _table(summary: ByRound) -> None:
     up, down = ("Raised", "Lowered") if summary.scored else ("Fixed", "Broken")
     since = "the first draft" if summary.voted else "the version before"
+    stages = summary.stages
+    counts = {
+        text.term("Reached", "Cases that got this far."): [stage.written for stage in stages],
+        text.term("ungraded", shown="Ungraded"): [stage.ungraded for stage in stages],
+        text.term("Calls", "Requests to a model so far."): [stage.calls for stage in stages],
+    }
+    counts = {head: column for head, column in counts.items() if any(column)}
     heads = [
-        "",
         f"{_measure(summary)} ({text.term('95% interval')})",
-        text.term("Written", "Cases that got this far."),
         text.term(up, f"Better than {since}. Click a count to see its cases."),
         text.term(down, f"Worse than {since}. Click a count to see its cases."),
-        text.term("Calls", "Requests to a model so far, over all cases."),
+        *counts,
     ]
     with st.container(key="rounds-table", gap=None):
-        _row([f"<b>{head}</b>" for head in heads])
-        for number, stage in enumerate(summary.stages):
-            left_out = f", {stage.ungraded:,} {text.term('ungraded')}" if stage.ungraded else ""
-            quality = in_words(stage.quality, summary.scored) + left_out
-            calls = f"{stage.calls:,}" if summary.calls else "–"
-            compared = stage.name == "Winner" if summary.voted else number > 0
-            moves = "" if compared else "–"
-            places = _row([stage.name, quality, f"{stage.written:,}", moves, moves, calls])
+        _row(["", *(f"<b>{head}</b>" for head in heads)])
+        for number, stage in enumerate(stages):
+            compared = number == len(stages) - 1 if summary.voted else number > 0
+            moves = ["" if compared else "–"] * 2
+            others = (f"{column[number]:,}" for column in counts.values())
+            places = _row([stage.name, in_words(stage.quality, summary.scored), *moves, *others])
             if compared:
                 ending = "" if summary.voted else f"-{number}"
-                for place, key, items in zip(
-                    places[3:5], ("fixed", "broken"), (stage.fixed, stage.broken), strict=True
-                ):
-                    with place:
-                        _lead(f"{len(items):,}", key + ending, items)
+                with places[2]:
+                    _lead(f"{len(stage.fixed):,}", f"fixed{ending}", stage.fixed)
+                with places[3]:
+                    _lead(f"{len(stage.broken):,}", f"broken{ending}", stage.broken)
 
 
 def _row(cells: Sequence[str]) -> Sequence[st.delta_generator.DeltaGenerator]:
-    places = st.columns(_WIDTHS, gap="xsmall", vertical_alignment="center", wrap=False)
+    widths = [1.3, 2.8] + [1] * (len(cells) - 2)
+    places = st.columns(widths, gap="xsmall", vertical_alignment="center", wrap=False)
     for place, html in zip(places, cells, strict=True):
         if html:
             place.html(f"<div>{html}</div>")
@@ -160,6 +170,10 @@ def _notes(run: Run, summary: ByRound) -> list[str]:
         grader = run.graders[0]
         by_judge = f"A model ({grader.model}) gave the grades, and may be wrong."
         notes += [by_judge] if grader.kind == "judge" else []
+    if any(stage.ungraded for stage in summary.stages):
+        notes.append("Ungraded versions are left out, so each round has its own n.")
+    if run.graders and run.graders[0].name == "chart" and run.version and run.version.feedback:
+        notes.append("The grader makes the same checks as the feedback, which favours the loop.")
     if summary.calls > summary.stages[-1].calls:
         notes.append(f"With the last critiques, the run made {summary.calls:,} calls.")
     if summary.errors:
@@ -175,15 +189,19 @@ def _critic(run: Run, summary: ByRound) -> None:
     if not (critic.wrong_passed.share.n or critic.right_attacked.share.n):
         return
     st.subheader("How good is the critic?", anchor=False)
+    attacks_all = critic.right_attacked.count == critic.right_attacked.share.n
+    if run.version is None and attacks_all and not critic.wrong_passed.count:
+        text.plain("This run cannot show that: every critique asks for another version.")
+        return
     left, right = st.columns(2, border=True)
     with left:
         _mistakes(critic.wrong_passed, "approved", "wrong", "passed", "So the loop stopped early.")
     with right:
         risk = "A needless revision may break them."
         _mistakes(critic.right_attacked, "attacked", "right", "attacked", risk)
-    if run.version is None or run.version.strategy == "converse":
+    if run.version and run.version.strategy == "converse":
         text.plain("Here a critique is prose, and each one counts as an attack.", "muted")
-    elif run.version.feedback and run.version.task != "text":
+    elif run.version and run.version.feedback and run.version.task != "text":
         text.plain("A fault that the program found counts as found by the critic.", "muted")
 
 

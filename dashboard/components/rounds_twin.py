@@ -1,6 +1,7 @@
 """The same draft, critiqued with and without feedback."""
 
 from dataclasses import replace
+from html import escape
 
 import streamlit as st
 
@@ -17,26 +18,34 @@ from redraft.dashboard.components.rounds_cells import Shown
 from redraft.dashboard.components.rounds_grid import Cell, Column
 
 
+def find(shown: Shown) -> Shown | None:
+    """A result that starts from the same draft, with feedback the other way."""
+    return next((each for each in _candidates(shown) if _is_twin(shown, each)), None)
+
+
+def draw(one: Shown, other: Shown, job: Job | None = None, buttons: bool = True) -> None:
+    """The draft, and below it what followed on each side. `job` is writing `other`."""
+    _draft(one, buttons)
+    sides = [_column(one, None), _column(other, job)]
+    rounds_grid.draw(sides[:: -1 if one.version.feedback else 1], "twin", buttons)
+
+
 def show(shown: Shown) -> list[Shown]:
     """Draw both sides, or offer to run the other. Returns the other, if there is one."""
-    draft = rounds_grid.version_cell(shown, shown.trace.rounds[0], None)
-    rounds_grid.draw([[draft]], "draft")
-    twin = next((each for each in _candidates(shown) if _is_twin(shown, each)), None)
+    twin = find(shown)
     if twin is None:
         _offer(shown)
+        _draft(shown, True)
         return []
 
     def both(latest: Result, job: Job | None) -> None:
-        sides = [_column(shown, None), _column(replace(twin, result=latest), job)]
-        depth = max(map(len, sides))
-        sides = [side + [Cell()] * (depth - len(side)) for side in sides]
         if job:
             st.button("Stop", icon=":material/stop:", on_click=job.budget.cancel)
         elif latest.trace.stop in (None, "error", "cancelled"):
             text.notice(latest.trace.error or "The other side has not finished.", "warning")
             if twin.run.origin == "typed" and session.may("spend"):
                 st.button("Retry the other side", on_click=live.advance, args=(twin.run.name,))
-        rounds_grid.draw(sides[:: -1 if shown.version.feedback else 1], "twin", job is None)
+        draw(shown, replace(twin, result=latest), job, buttons=job is None)
 
     changed = [name for name in shown.version.changed(twin.version) if name != "feedback"]
     if changed:
@@ -48,6 +57,11 @@ def show(shown: Shown) -> list[Shown]:
         label = "One case proves little. Compare the two runs"
         links.link("compare", label, ":material/compare_arrows:", a=off.run.name, b=on.run.name)
     return [twin]
+
+
+def _draft(shown: Shown, buttons: bool) -> None:
+    cell = rounds_grid.version_cell(shown, shown.trace.rounds[0], None)
+    rounds_grid.draw([[cell]], "draft", buttons)
 
 
 def _candidates(shown: Shown) -> list[Shown]:
@@ -92,8 +106,8 @@ def _column(shown: Shown, job: Job | None) -> Column:
     title = f"<b>{'With' if fed else 'Without'} feedback</b>"
     grade = shown.grade(trace.rounds[-1])
     ending = f" ends in {text.grade_badge(grade)}" if grade else ""
-    facts = f'<div class="muted">{"Running" if job else steps.facts(trace)}</div>'
-    head = Cell(title + ending + facts + cells.note(words.provenance(shown.run)))
+    facts = escape(words.provenance(shown.run)) + (f" · {steps.facts(trace)}" if trace.stop else "")
+    head = Cell(f'{title}{ending}<div class="muted">{facts}</div>')
     rest = [cell for column in rounds_grid.round_columns(shown, job) for cell in column][1:]
     if not fed:
         rest[0] = Cell(cells.note("Nothing ran it. The critic sees the draft alone."))

@@ -13,6 +13,7 @@ from redraft.dashboard.components import (
     presenter,
     rounds_ask,
     rounds_case,
+    rounds_present,
     rounds_run,
     studies,
     text,
@@ -62,15 +63,9 @@ def browse(runs: list[Run]) -> None:
         text.notice("This case is an agent's work, which has passes and no rounds.")
         links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)
     else:
-        rounds_case.show(run, result)
+        rounds_case.show(run, result, rounds_run.remark(run, result))
     if result and run.origin != "typed":
-        summary = rounds_run.summary_of(run)
-        if (result.case.id, result.repeat) == summary.example and summary.example in summary.fixed:
-            share = f"{len(summary.fixed):,} of {summary.results:,}"
-            text.plain(f"This case was picked because it improved. Only {share} did.", "muted")
-        if run.credit:
-            studies.credit(run)
-        rounds_run.show(run, summary)
+        rounds_run.show(run, rounds_run.summary_of(run))
     if links.get("ask"):
         rounds_ask.dialog()
 
@@ -78,11 +73,12 @@ def browse(runs: list[Run]) -> None:
 available = rounds_run.listed()
 is_known = any(run.name == links.get("run") for run in available)
 if presenter.is_on() and is_known and (linked := linked_result()):
-    rounds_case.present(*linked)
+    rounds_present.show(*linked)
 else:
     if available:
         browse(available)
     else:
         text.notice("No run here has rounds yet. Ask a question, and watch a model revise itself.")
         rounds_ask.form()
+    st.subheader("A strong model's rounds", anchor=False)
     studies.offer("rounds")

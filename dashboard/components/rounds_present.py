@@ -1,0 +1,75 @@
+"""Rounds in presenter mode: one step for each key press, and the grades on the last."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from redraft.core import words
+from redraft.core.records import Result, Run
+from redraft.core.trace import Step
+from redraft.dashboard.components import (
+    links,
+    presenter,
+    rounds_grid,
+    rounds_head,
+    rounds_twin,
+    steps,
+    text,
+)
+from redraft.dashboard.components.rounds_cells import Shown
+from redraft.dashboard.components.rounds_grid import Cell
+
+_COLUMNS = 3  # the latest rounds; more would not be legible from the back of a room
+
+
+def show(run: Run, result: Result) -> None:
+    """With `view=feedback`: the draft, what followed without feedback, then what followed with."""
+    shown = Shown(run, result, diffs=links.get("diff") != "0")
+    twin = rounds_twin.find(shown) if links.get("view") == "feedback" else None
+    sides = sorted([shown, twin], key=lambda side: side.version.feedback) if twin else [shown]
+    moments = [(n, step) for n, side in enumerate(sides) for step in _moments(side)[n:]]
+    pauses = [step.seconds for _, step in moments]
+    count = presenter.controls(len(moments) + 1, words.provenance(run), pauses)
+    graded, revealed = count > len(moments), moments[:count]
+    # The draft is shared, so the second side starts with one step in hand.
+    sides = [
+        _cut(side, sum(n == at for at, _ in revealed) + (n if count else 0), graded)
+        for n, side in enumerate(sides)
+    ]
+    current = sides[revealed[-1][0] if revealed else 0]
+    about, picture = st.columns(2, vertical_alignment="center")
+    with about, st.container(gap="xsmall"):
+        rounds_head.question(shown)
+        if graded:
+            rounds_head.reference(shown)
+        elif count == len(moments):
+            st.html(f'<div class="muted">{steps.facts(current.trace)}</div>')
+            if any(map(shown.grade, shown.trace.rounds)):
+                text.plain("Which versions are right? One more press shows the grades.")
+    with picture:
+        rounds_head.diagram(current, [step.node for _, step in revealed])
+    if current.trace.error:
+        text.notice(current.trace.error, "error")
+    with rounds_head.beside_input(shown):
+        if count and twin:
+            rounds_twin.draw(*sides, buttons=False)
+        elif count:
+            columns = rounds_grid.round_columns(current)[-_COLUMNS:]
+            waiting = min(len(shown.trace.rounds), _COLUMNS) - len(columns)
+            rounds_grid.draw([*columns, *[[Cell()]] * waiting], "present", buttons=False)
+    # The keys that would scroll now reveal, so the page follows the newest step by itself.
+    newest = f"{current.side}{revealed[-1][1].id}" if revealed and not graded else ""
+    rounds_grid.scroll_to(newest, count)
+
+
+def _moments(shown: Shown) -> tuple[Step, ...]:
+    return shown.trace.of("draft", "revision", "feedback", "critique", "vote", "error")
+
+
+def _cut(shown: Shown, count: int, graded: bool) -> Shown:
+    """The result as it stood after `count` of its steps."""
+    moments, trace = _moments(shown), shown.trace
+    if count < len(moments):
+        kept = trace.steps[: moments[count - 1].id + 1] if count else ()
+        trace = replace(trace, steps=kept, stop=None)
+    return replace(shown, result=replace(shown.result, trace=trace), graded=graded)
