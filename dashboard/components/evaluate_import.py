@@ -98,7 +98,7 @@ def _finish(
                 task="",
                 **columns,
             )
-        links.go("evaluate", view="Runs", run=name)
+        links.go("evaluate", view="runs", run=name)
 
 
 def _graders(table: Table, columns: dict[str, str | None]) -> list[str]:

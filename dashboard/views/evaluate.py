@@ -8,21 +8,30 @@ from redraft.dashboard.components import (
     evaluate_new,
     evaluate_running,
     evaluate_runs,
+    links,
     text,
 )
 
 TABS = {
-    "New evaluation": evaluate_new.new_evaluation,
-    "Import": evaluate_import.import_tab,
-    "Runs": evaluate_runs.runs_tab,
+    "new": ("New evaluation", evaluate_new.new_evaluation),
+    "import": ("Import", evaluate_import.import_tab),
+    "runs": ("Runs", evaluate_runs.runs_tab),
 }
+VIEWS = {label: view for view, (label, _) in TABS.items()}
+
+
+def opened() -> None:
+    links.put(view=VIEWS[st.session_state["evaluate-tab"]], run=None)
+
 
 session.require("manage")
 evaluate_new.follow_link()
 with st.container(), text.explained():
     evaluate_running.status()
-tabs = st.tabs(list(TABS), key="view", on_change="rerun", bind="query-params")
-for tab, draw in zip(tabs, TABS.values(), strict=True):
-    if tab.open:
-        with tab, text.explained():
-            draw()
+view = links.get("view") if links.get("view") in TABS else "new"
+label, draw = TABS[view]
+if st.session_state.get("evaluate-tab") != label:
+    st.session_state["evaluate-tab"] = label
+tabs = st.tabs(list(VIEWS), key="evaluate-tab", on_change=opened)
+with tabs[list(TABS).index(view)], text.explained():
+    draw()
