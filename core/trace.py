@@ -273,9 +273,11 @@ class Trace:
     def rewritten(self, step_id: int, text: str, detail: Detail | None = None) -> "Trace":
         """A fork in which a person wrote this step. The steps after it are left out."""
         trace = self.fork(step_id + 1)
-        if len(trace.steps) <= step_id:
+        if not 0 <= step_id < len(trace.steps):
             raise InputError("An error or a nested step cannot be edited. Pick an earlier step.")
         old = trace.steps[-1]
+        if old.kind in ("action", "plan") and not isinstance(detail, ToolUse | Plan):
+            raise InputError(f"An edited {old.kind} cannot run on its text. Give its detail too.")
         lines = tuple(line.strip() for line in text.splitlines() if line.strip())
         new = replace(
             old,

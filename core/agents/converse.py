@@ -23,8 +23,9 @@ def converse(setup: Setup) -> Pipeline:
         messages = with_system(f"{setup.system}\n\n{steps}", first)
         for step in trace.of("draft", "revision", "critique", "feedback", "human"):
             if step.kind in ("feedback", "human"):
-                head, _, tail = messages[-1]["content"].rpartition(CONTINUE)
-                messages[-1]["content"] = f"{head}{step.text}\n\n{CONTINUE}{tail}"
+                asked = messages[-1]["content"]
+                head = asked.removesuffix(CONTINUE) if asked.endswith(CONTINUE) else f"{asked}\n\n"
+                messages[-1]["content"] = f"{head}{step.text}\n\n{CONTINUE}"
             else:
                 said = step.call.reply if step.call else step.text
                 messages.append({"role": "assistant", "content": said})
@@ -50,7 +51,8 @@ def converse(setup: Setup) -> Pipeline:
 
     def decide(current: Pass) -> str:
         recent = current.trace.since_person()
-        if any(map(ended, recent.steps)):
+        # One reply may hold a critique and the final version, and a fork may part the two.
+        if any(map(ended, recent.steps)) and recent.steps[-1].kind != "critique":
             return "final"
         if len(recent.calls) >= TURNS:
             return "limit"

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from ..trace import Message
+from .conversation import corrections
 from .passes import Pass
 from .pipeline import Finish, Pipeline
 from .setup import CUT_OFF, Setup, reply_of
@@ -14,7 +15,8 @@ def direct(setup: Setup) -> Pipeline:
 
 def draft(setup: Setup, current: Pass, **settings: Any) -> None:
     """The first version. Every strategy asks for it alike, so they start from the same one."""
-    write(setup, current, "draft", setup.writing("draft", current.trace.input), **settings)
+    messages = corrections(setup.writing("draft", current.trace.input), current.trace)
+    write(setup, current, "draft", messages, **settings)
 
 
 def write(

@@ -66,10 +66,13 @@ def _use(place: int, entry: dict[str, Any], toolbox: Toolbox) -> ToolUse:
     number = str(entry.get("id", place))
     if not re.fullmatch(r"[0-9]{1,2}", number):
         raise ToolError("Each step's id is a small whole number.")
-    needs = tuple(sorted({int(a or b) for a, b in _RESULT.findall(str(given))}))
     # `$1` may stand for a number, so such arguments are checked once it is filled in.
-    use = toolbox.use(name, given, check=not needs)
-    return replace(use, number=int(number), needs=needs)
+    use = toolbox.use(name, given, check=not _needs(given))
+    return replace(use, number=int(number), needs=_needs(use.arguments))
+
+
+def _needs(arguments: object) -> tuple[int, ...]:
+    return tuple(sorted({int(a or b) for a, b in _RESULT.findall(str(arguments))}))
 
 
 def _value(observation: Step) -> str:

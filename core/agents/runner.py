@@ -29,7 +29,10 @@ class Runner:
         return Trace(question, memory=tuple(self.memory))
 
     def run_step(self, trace: Trace, pause_before: Collection[str] = ()) -> Trace:
-        """Run one pass, or the rest of a paused one. It was the last if `finished` is true."""
+        """Run one pass, or the rest of a paused one. It was the last if `finished` is true.
+
+        `Pass.values` does not outlast a pause, so pause before a node that needs only the trace.
+        """
         if trace.finished:
             return trace
         log = Log(trace, self.budget, self.repeat, self.on_step, self.on_trace, self.on_token)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ..trace import Note
 from .direct import draft
 from .passes import Pass
 from .pipeline import AGAIN, Branch, Finish, Pipeline
@@ -24,8 +25,8 @@ def vote(setup: Setup) -> Pipeline:
         results = [setup.task.result(text) for text in drafts]
         votes = Counter(result for result in results if result is not None)
         winner = max(range(len(drafts)), key=lambda index: votes[results[index]])
-        current.remember("votes", [votes[result] for result in results])
-        current.add("vote", drafts[winner])
+        tally = Note("votes", [votes[result] for result in results])
+        current.add("vote", drafts[winner], detail=tally)
 
     return Pipeline(
         nodes={"draft": another, "count": count},

@@ -112,7 +112,8 @@ class Tool:
                     return {only: next(iter(given.values()))}
             return given
         if only and isinstance(raw, str) and "string" in kinds and not isinstance(value, list):
-            return {only: raw}  # "1.50" and "1, 2" are text here, exactly as written
+            # A string in quotes loses them. 1.50 and 1, 2 are text here, exactly as written.
+            return {only: value if isinstance(value, str) else raw}
         if isinstance(value, list | tuple) and "array" not in kinds:
             if len(value) > len(names):
                 raise self._misuse(f"{len(value)} values are too many")
