@@ -30,6 +30,8 @@ class Prompts:
                 raise InputError(f'The prompt "{name}" holds {{{unknown[0]}}}. Use only {known}.')
             if "input" in known and "input" not in used:
                 raise InputError(f'The prompt "{name}" leaves out the input. Add {{input}} to it.')
+            if name != "system" and not _ROLE.sub("", text).strip():
+                raise InputError(f'The prompt "{name}" is empty. Write it, or leave it out.')
         self.texts = {**defaults, **replacements}
 
     def messages(self, name: str, **values: str) -> list[Message]:

@@ -11,13 +11,20 @@ from ..models.replies import read_json
 from ..records import Grade
 from ..tasks.invoice import DATE_FORM, spell
 
+FLOAT_ERROR = 1e-14  # relative; any wider, and two long whole numbers could pass for one
 NUMBER = re.compile(r"(?<![\w.])[-−]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
 
 def plain(text: str) -> str:
     """Without differences of letter case, spacing and punctuation. Numbers keep their marks."""
     text = unicodedata.normalize("NFKC", text).casefold()
+    text = re.sub(r"(?<=\w)[^\w\s]+", lambda marks: "".join(map(_kept, marks[0])), text)
     return " ".join(re.findall(r"(?<!\w)-?\d+(?:[.,]\d+)*\b|\w+[+#]*", text)) or text.strip()
+
+
+def _kept(character: str) -> str:
+    """A vowel sign, as in Hindi or Thai, is part of its word, though `\\w` does not match it."""
+    return f"_{ord(character)}_" if unicodedata.category(character)[0] == "M" else character
 
 
 def exact(output: str, reference: str) -> Grade:
@@ -42,9 +49,9 @@ def number(output: str, reference: str, tolerance: float = 0.0) -> Grade:
     numbers = [value for value in found if value is not None]
     if len(numbers) != 1:
         return Grade.of(False, f"Not one number: the output holds {len(numbers)}.")
-    if math.isclose(numbers[0], wanted, abs_tol=tolerance * (1 + 1e-9)):
+    if math.isclose(numbers[0], wanted, rel_tol=FLOAT_ERROR, abs_tol=tolerance * (1 + 1e-9)):
         return Grade.of(True, "The right number.")
-    return Grade.of(False, f"Wrong number: {numbers[0]:g}, not {wanted:g}.")
+    return Grade.of(False, f"Wrong number: {numbers[0]:.15g}, not {wanted:.15g}.")
 
 
 def date(output: str, reference: str) -> Grade:
@@ -85,11 +92,18 @@ def json_field(output: str, reference: str, path: str) -> Grade:
     wanted = reference.strip() if wanted is None else wanted
     if given is None:
         return Grade.of(False, f"Missing field: {path}.")
-    if given == wanted or (
-        re.fullmatch(r"-?\d+\.\d+", given) and float(given) == read_number(wanted)
-    ):
+    if _same_value(given, wanted):
         return Grade.of(True, f"The field {path} equals the reference.")
     return Grade.of(False, f"Wrong value: {path} is {given[:80]}, not {wanted[:80]}.")
+
+
+def _same_value(given: str, wanted: str) -> bool:
+    """A spreadsheet writes true as TRUE, and 30 as 30.00. The zeros of 007 count."""
+    if given in ("true", "false"):
+        return given == wanted.lower()
+    if re.fullmatch(r"-?\d+(\.\d+)?", given) and "." in given + wanted:
+        return given == wanted or float(given) == read_number(wanted)
+    return given == wanted
 
 
 def _field(data: object, path: str) -> str | None:

@@ -43,12 +43,13 @@ def grade(
         no_answer = Grade.of(False, "No answer: the agent stopped at its step limit.")
         return Result(case, trace, no_answer, repeat=repeat)
     by_grader = [grader.grade(case, trace, budget) for grader in graders]
-    verdicts = {trace.output: _verdict(by_grader[0])}
+    verdicts = {trace.output: _verdict(graders[0], by_grader[0])}
     rounds = trace.rounds if len(trace.rounds) > 1 or trace.of("critique") else ()
     for turn in rounds:
         if turn.written.text not in verdicts:
             so_far = replace(trace, steps=trace.steps[: (turn.feedback or turn.written).id + 1])
-            verdicts[turn.written.text] = _verdict(graders[0].grade(case, so_far, budget))
+            grades = graders[0].grade(case, so_far, budget)
+            verdicts[turn.written.text] = _verdict(graders[0], grades)
     return Result(
         case,
         trace,
@@ -59,5 +60,22 @@ def grade(
     )
 
 
-def _verdict(grades: Sequence[Grade]) -> Grade:
-    return overall([grade for grade in grades if grade.sample == 0])
+def _verdict(grader: Grader, grades: Sequence[Grade]) -> Grade:
+    """A judge's repeats vote. A pair's second sample is no repeat, but the swapped order."""
+    rubric = grader.info.rubric
+    if rubric is None:
+        return overall(grades)
+    verdicts = []
+    for criterion in rubric.criteria:
+        repeats = [grade for grade in grades if grade.criterion == criterion.name]
+        once = criterion.pairwise or len(repeats) == 1
+        verdicts.append(repeats[0] if once else _majority(repeats, bool(criterion.scale)))
+    return overall(verdicts)
+
+
+def _majority(repeats: Sequence[Grade], ordinal: bool) -> Grade:
+    from ..stats.raters import majority
+
+    score = majority([grade.score for grade in repeats], ordinal)
+    tied = Grade("ungraded", "The judge's repeats are tied.", criterion=repeats[0].criterion)
+    return next((grade for grade in repeats if grade.score == score), tied)

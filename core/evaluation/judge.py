@@ -15,7 +15,8 @@ from ..records import Case, Grade, GraderInfo
 from ..rubric import Criterion, Rubric
 from ..trace import Call, Trace
 
-_TAG = re.compile(r"<(?=\s*/?\s*(?:task|output(?:_\d)?)\s*>)", re.IGNORECASE)
+_TAG = re.compile(r"<(?=\s*+/?\s*+(?:task|output(?:_\d)?)\b)", re.IGNORECASE)
+_GRADE = re.compile(r'"grade"\s*+:\s*+"?(\w+)')
 _VERDICTS = {"pass": 1, "true": 1, "yes": 1, "1": 1, "fail": 0, "false": 0, "no": 0, "0": 0}
 _REPEAT_TEMPERATURE = 0.7
 
@@ -95,6 +96,8 @@ def read_grade(call: Call, criterion: Criterion, swapped: bool = False) -> Grade
     if reply is None:
         why = "was cut off at the token limit" if call.cut else "holds no grade"
         return Grade("ungraded", f"The judge's reply {why}.")
+    if len(set(_GRADE.findall(call.reply.lower()))) > 1:  # one may be quoted from the graded text
+        return Grade("ungraded", "The judge's reply holds different grades.")
     given, reason = str(reply[key]).strip().lower().removesuffix(".0"), str(reply.get("reason", ""))
     if not criterion.scale and not criterion.pairwise and given in _VERDICTS:
         return Grade.of(bool(_VERDICTS[given]), reason)

@@ -12,7 +12,7 @@ from ..tasks.sql import read_query
 from ..tools.sql import Database
 from ..tools.text import counted
 from ..trace import Cell, Rows
-from .checks import NUMBER, plain
+from .checks import FLOAT_ERROR, NUMBER, plain
 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _ROW_COUNT = re.compile(r"\n\(\d+ rows?\)\Z")
@@ -93,7 +93,7 @@ def _comparable(cell: Cell) -> Cell:
     """2021, 2021.0 and '2021' are one value, and sums may differ in their last digits."""
     if isinstance(cell, str) and re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", cell):
         cell = float(cell)
-    return float(f"{cell:.9g}") if isinstance(cell, float) and not cell.is_integer() else cell
+    return float(f"{cell:.12g}") if isinstance(cell, float) and not cell.is_integer() else cell
 
 
 def _can_match(
@@ -133,7 +133,7 @@ def _states(words: str, numbers: dict[float, int], value: Cell) -> bool:
     if value in range(len(_WORDS)) and f" {_WORDS[int(value)]} " in words:
         return True
     return any(  # rounding is fine, as long as it keeps the value within 1%
-        math.isclose(number, value)
+        math.isclose(number, value, rel_tol=FLOAT_ERROR)
         or (
             abs(number - value) <= 0.5 * 10**-decimals and math.isclose(number, value, rel_tol=0.01)
         )

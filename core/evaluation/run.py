@@ -65,7 +65,9 @@ class Evaluation:
                 pace = (time.monotonic() - started) / (len(jobs) - left)
                 on_progress(Progress(total - left, total, pace * left))
         except BaseException:
-            if created and left == len(jobs):  # nothing ran, so the name stays free
+            if created and not store.results.count(
+                self.name
+            ):  # nothing ran, so the name stays free
                 store.runs.delete(self.name)
             raise
         return store.results.summary(self.name)
@@ -85,6 +87,8 @@ class Evaluation:
             raise InputError("There are no cases to run. Give at least one.")
         if len({case.id for case in self.cases}) < len(self.cases):
             raise InputError("Two cases share an id. Give each case its own.")
+        if not self.graders:
+            raise InputError("Nothing would grade the outputs. Give at least one grader.")
         if not 1 <= self.repeats <= limits.REPEATS:
             raise InputError(f"Choose from 1 to {limits.REPEATS} repeats.")
         if self.concurrency is not None and not 1 <= self.concurrency <= limits.CONCURRENCY:

@@ -31,7 +31,9 @@ _SAMPLE_ROWS = 3
 def chart_input(request: str, table: Rows) -> str:
     """A request and its table as one input."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([table.columns, *table.rows])
+    # With one column there is no comma to show that a semicolon is only text.
+    quoting = csv.QUOTE_ALL if len(table.columns) == 1 else csv.QUOTE_MINIMAL
+    csv.writer(text, lineterminator="\n", quoting=quoting).writerows([table.columns, *table.rows])
     return f"{request.strip()}\n\n{_FENCE}{text.getvalue()}```"
 
 

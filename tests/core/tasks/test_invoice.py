@@ -1,0 +1,44 @@
+import pytest
+from systems import SATISFIED
+
+from redraft.core import bundled
+from redraft.core.files.cases import read_cases
+from redraft.core.tasks.invoice import Invoice
+from redraft.core.trace import Trace
+from redraft.core.version import Version
+
+INVOICE = "Issued 3 March 2025. Terms: Net 30."
+
+
+def faults(invoice, output):
+    return Invoice(Version()).feedback(Trace.of_output(invoice, output)).problems
+
+
+@pytest.mark.parametrize(
+    ("output", "fault"),
+    [
+        ("2025/02/30", "not a real date"),
+        ("", "not a real date"),
+        ("April 2, 2025", "not in the form"),
+        ("2025-04-02", "not in the form"),
+        ("2025/04/03", "no payment term leads to it"),
+    ],
+)
+def test_feedback_needs_no_reference(output, fault):
+    [found] = faults(INVOICE, output)
+    assert fault in found
+
+
+def test_feedback_never_faults_the_right_date_of_a_tuning_invoice():
+    for case in read_cases(bundled.files("cases")["invoices-tuning"]):
+        assert faults(case.input, case.reference) == (), case.id
+
+
+def test_the_last_day_of_the_calendar_does_not_overflow():
+    assert faults("Issued 9999/12/31. Net 999.", "2025/04/02")
+
+
+def test_a_wrong_form_is_revised_even_if_the_critic_is_satisfied(make):
+    replies = ['{"due_date": "2 April 2025"}', SATISFIED, '{"due_date": "2025/04/02"}', SATISFIED]
+    trace = make("reflect", *replies, task="invoice").run(INVOICE)
+    assert [turn.written.text for turn in trace.rounds] == ["2 April 2025", "2025/04/02"]
