@@ -52,13 +52,18 @@ def read_archive(text: str, where: str) -> Archive:
     if head["redraft"] != FORMAT:
         raise InputError(f"{where} was written by a newer Redraft. Upgrade Redraft to open it.")
     archive = Archive(_checked(Run, head.get("run"), place), [], [])
+    seen = set()
     for place, entry in entries:
         if isinstance(entry, dict) and "label" in entry:
             archive.labels.append(_checked(Label, entry["label"], place))
             continue
         result = _checked(Result, entry.get("result") if isinstance(entry, dict) else None, place)
-        if [step.id for step in result.trace.steps] != list(range(len(result.trace.steps))):
+        steps = enumerate(result.trace.steps)
+        if not all(s.id == n and (s.parent is None or 0 <= s.parent < n) for n, s in steps):
             raise InputError(f"{place}: the steps are out of order. Export the run again.")
+        if (item := (result.case.id, result.repeat)) in seen:
+            raise InputError(f'{place}: the case "{item[0]}" is there twice. Remove one line.')
+        seen.add(item)
         archive.results.append(result)
     return archive
 

@@ -69,6 +69,18 @@ class Connection:
             finally:
                 self._sqlite.rollback()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads in the block all see one moment, whatever others write. It is not for writing."""
+        if self._sqlite.in_transaction:
+            yield
+            return
+        self.rows("BEGIN")
+        try:
+            yield
+        finally:
+            self._sqlite.rollback()
+
     @property
     def _sqlite(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,13 +120,11 @@ class Results:
                 self._insert(key, run_id, position, result)
 
     def get(self, run: str, case_id: str, repeat: int = 0) -> Result:
-        rows = self._db.rows(
-            "SELECT * FROM results WHERE run_id = ? AND case_id = ? AND repeat = ?",
-            (self._runs.id(run), case_id, repeat),
-        )
-        if not rows:
+        values = (self._runs.id(run), case_id, repeat)
+        found = self._whole("run_id = ? AND case_id = ? AND repeat = ?", values)
+        if not found:
             raise InputError(f'The run "{run}" has no case "{case_id}". Pick one of its cases.')
-        return self._result(rows[0])
+        return found[0]
 
     def each(self, run: str) -> Iterator[Result]:
         """Every result in order, read one at a time."""
@@ -135,8 +133,7 @@ class Results:
             (self._runs.id(run),),
         )
         for key in keys:
-            for row in self._db.rows("SELECT * FROM results WHERE id = ?", key):
-                yield self._result(row)
+            yield from self._whole("id = ?", key)
 
     def outcomes(
         self, run: str, only: Filter = ALL, limit: int = -1, offset: int = 0
@@ -214,6 +211,12 @@ class Results:
             self._db.write(
                 "INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _round_rows(key, result)
             )
+
+    def _whole(self, where: str, values: Sequence[Any]) -> list[Result]:
+        """A running trace is saved over and over, so its tables are read at one moment."""
+        with self._db.snapshot():
+            rows = self._db.rows(f"SELECT * FROM results WHERE {where}", values)
+            return [self._result(row) for row in rows]
 
     def _result(self, row: sqlite3.Row) -> Result:
         def children(columns: str, table: str, order: str) -> list[sqlite3.Row]:

@@ -1,0 +1,1 @@
+from systems import make, shop, store  # noqa: F401
