@@ -12,12 +12,6 @@ _OPENINGS: dict[Trust, str] = {
     "low": "Do not trust this judge",
     "cannot_tell": "Cannot tell yet whether to trust this judge",
 }
-_BESIDE_CHANCE: dict[Trust, str] = {
-    "high": ", far more than luck would give",
-    "some": ", clearly more than luck would give",
-    "low": ", too near to what luck would give",
-    "cannot_tell": "",
-}
 
 
 @dataclass(frozen=True)
@@ -35,11 +29,23 @@ def verdict(agreement: Agreement, who: str = "people") -> Verdict:
     level, needed = trust(agreement.deciding_kappa), labels_needed(agreement.deciding_kappa)
     if agreement.items:
         count = f"{agreement.matches:,} of {agreement.items:,} ({agreement.exact.value:.0%})"
-        why = f"it agreed with {who} on {count}{_BESIDE_CHANCE[level]}{_leaning(agreement)}"
+        why = f"it agreed with {who} on {count}{_beside_luck(agreement)}{_leaning(agreement)}"
     else:
         why = f"no output has a grade from both it and {who}"
     step = _next_step(agreement, level, needed)
     return Verdict(level, f"{_OPENINGS[level]}: {why}.", needed, step)
+
+
+def _beside_luck(agreement: Agreement) -> str:
+    kappa = agreement.deciding_kappa
+    level = trust(kappa)
+    if level == "cannot_tell" or kappa.low is None or kappa.high is None:
+        return ""
+    if level != "low":
+        return f", {'far' if level == 'high' else 'clearly'} better than luck"
+    if kappa.high < 0:
+        return ", worse than luck"
+    return ", only a little better than luck" if kappa.low > 0 else ", not clearly better than luck"
 
 
 def _leaning(agreement: Agreement) -> str:

@@ -1,8 +1,11 @@
 """The Judge page's first view: the verdict, the figures behind it, and the disagreements."""
 
+from html import escape
+
 import streamlit as st
 
 from redraft.core.judging import findings, order
+from redraft.core.judging.measure import Agreement
 from redraft.core.judging.pairs import contest
 from redraft.core.judging.verdict import verdict
 from redraft.core.studies.catalogue import study_runs
@@ -20,17 +23,17 @@ def show(choice: Choice) -> None:
     sheet = choice.sheet()
     found = choice.cached("agreement", sheet.agreement)
     _contest(choice)
-    figures.verdict_line(verdict(found, choice.standard.who), _standard_note(choice))
+    _verdict(choice, found)
     if not found.items:
         _ways_on(choice)
-        _counts(choice)
+        _counts(choice, found)
         return
     figures.agreement_tiles(found)
     left, right = st.columns([2, 3], gap="medium")
     with left:
         cell = judge_cases.matrix(choice)
         _ways_on(choice)
-        _counts(choice)
+        _counts(choice, found)
     with right:
         items = choice.cached(
             f"cases {cell}", lambda: sheet.cell(*cell) if cell else sheet.disagreements()
@@ -66,6 +69,16 @@ def hold_back_toggle(choice: Choice) -> bool:
     return holding
 
 
+def _verdict(choice: Choice, found: Agreement) -> None:
+    said, after = verdict(found, choice.standard.who), ""
+    left = choice.cached("left out", choice.sheet().left_out).get("not labelled", 0)
+    if choice.standard.human and (said.labels_needed or 0) > left:
+        after = f"This run has {left:,} more judged outputs to label, so it needs more cases."
+    elif found.human_alpha and found.human_alpha.n:
+        after = "Agreeing with a majority is easier than with one rater: see People."
+    figures.verdict_line(said, _standard_note(choice), after)
+
+
 def _standard_note(choice: Choice) -> str:
     if choice.standard.human:
         return ""
@@ -83,13 +96,16 @@ def _ways_on(choice: Choice) -> None:
         hold_back_toggle(choice)
 
 
-def _counts(choice: Choice) -> None:
+def _counts(choice: Choice, found: Agreement) -> None:
     """The pass rate, and what the figures leave out."""
     sheet = choice.sheet()
     if rates := choice.cached("rates", lambda: findings.pass_rates(sheet)):
+        labels = f", {figures.count(found.items, 'label')}" if choice.standard.human else ""
         figures.tiles(
             figures.tile("Pass rate by the judge", rates.by_judge),
-            figures.tile("Pass rate people would give", rates.corrected, "corrected rate"),
+            figures.tile(
+                "Pass rate people would give", rates.corrected, "corrected rate", note=labels
+            ),
         )
     notes = [f"The criterion: {choice.criterion.question}"]
     left_out = [f"{n:,} {why}" for why, n in choice.cached("left out", sheet.left_out).items()]
@@ -103,8 +119,7 @@ def _counts(choice: Choice) -> None:
     elif len(sheet.samples) > 1:
         notes.append(f"The judge's grade is the majority of its {len(sheet.samples)} tries.")
     notes.append("The range beside a figure is its 95% interval, taking outputs as independent.")
-    for note in notes:
-        text.plain(note, "muted")
+    st.html("".join(f'<div class="muted">{escape(note)}</div>' for note in notes))
 
 
 def _contest(choice: Choice) -> None:

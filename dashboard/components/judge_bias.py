@@ -40,7 +40,7 @@ def _position(choice: Choice) -> None:
     original, swapped = (exact_agreement(order, sheet.held) for order in sheet.samples)
     tiles(
         tile("Same winner in both orders", found.consistent),
-        tile("Lean to the first shown", found.lean, form="+.0%"),
+        tile("Lean to the first, in points", figures.in_points(found.lean), form="+.0f"),
     )
     tiles(
         tile("Agrees, in the original order", original, "exact agreement"),

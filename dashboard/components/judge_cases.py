@@ -28,8 +28,10 @@ def matrix(choice: Choice, clickable: bool = True) -> tuple[Hashable, Hashable] 
     found = choice.cached("matrix", lambda: confusion(sheet.judge, sheet.held, list(names)))
     words = [grade_name(choice.criterion, level) for level in found.levels]
     who = choice.standard.who
-    text.plain(f"Rows: {who}. Columns: the judge. ✓ marks agreement.", "muted")
-    if len(words) > _MOST_BUTTONS or not clickable:
+    clickable = clickable and len(words) <= _MOST_BUTTONS
+    hint = " Click a count to read its outputs." if clickable else ""
+    text.plain(f"Rows: {who}. ✓ marks agreement.{hint}", "muted")
+    if not clickable:
         st.html(_table(words, found.counts))
         return None
     chosen, shades = None, []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any, TypeVar, cast
 
 import streamlit as st
@@ -13,7 +14,7 @@ from redraft.core.records import Run
 from redraft.core.rubric import Criterion
 from redraft.core.words import provenance
 from redraft.dashboard import session
-from redraft.dashboard.components import links, pickers, studies, text
+from redraft.dashboard.components import links, pickers, text
 
 Found = TypeVar("Found")
 _OF_A_JUDGE = ("criterion", "against", "cell", "before", "page")
@@ -109,8 +110,8 @@ def needs_judge(choice: Choice) -> bool:
 
 
 def source(run: Run) -> None:
-    text.plain(provenance(run), "muted")
-    studies.credit(run)
+    said = escape(provenance(run))
+    st.html(f'<div class="muted judge-source" title="{said}">{said}</div>')
 
 
 def _criterion(run: Run, judge: str) -> Criterion:

@@ -1,5 +1,6 @@
 """Figures as tiles: plain words first, then the statistic's name, its interval and its n."""
 
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
@@ -21,7 +22,8 @@ MEANINGS = {
     "Kendall's tau": "How much more often two outputs are put in the same order than not.",
     "mean difference": "The judge's score minus the other's, on average. Above 0 is generous.",
     "Krippendorff's alpha": "Agreement beyond luck among several raters. 1 is perfect; 0 is "
-    "what guessing gives.",
+    "what guessing gives. Do not set it beside the judge's kappa with a majority, which runs "
+    "higher; the People view makes the fair comparison.",
     "corrected rate": "The judge's passes and fails, each reweighted by how often people agreed. "
     "The interval carries the noise of both the cases and the labels. It assumes that the "
     "labelled outputs were picked at random, as the grading queue picks them.",
@@ -32,7 +34,9 @@ _HUES = {"high": "pass", "some": "critique", "low": "fail", "cannot_tell": "note
 _MARKS = {"high": "✓", "some": "!", "low": "✗", "cannot_tell": "?"}
 
 
-def tile(title: str, estimate: Estimate, statistic: str = "", form: str = ".0%") -> str:
+def tile(
+    title: str, estimate: Estimate, statistic: str = "", form: str = ".0%", note: str = ""
+) -> str:
     """HTML for one figure. One that is undefined says why in place of a number."""
     name = f"{text.term(statistic, MEANINGS[statistic])}, " if statistic else ""
     if estimate.value is None:
@@ -45,7 +49,7 @@ def tile(title: str, estimate: Estimate, statistic: str = "", form: str = ".0%")
         body = f'<div><span class="judge-number">{estimate.value:{form}}</span> {interval}</div>'
     return (
         f'<div class="card judge-tile"><b>{escape(title)}</b>{body}'
-        f'<div class="muted">{name}n = {estimate.n:,}</div></div>'
+        f'<div class="muted">{name}n = {estimate.n:,}{escape(note)}</div></div>'
     )
 
 
@@ -83,12 +87,20 @@ def headline(sentence: str, detail: str = "", trust: str = "cannot_tell") -> Non
     )
 
 
-def verdict_line(verdict: Verdict, before: str = "") -> None:
-    headline(verdict.sentence, f"{before} {verdict.next_step}".strip(), verdict.trust)
+def verdict_line(verdict: Verdict, before: str = "", after: str = "") -> None:
+    headline(verdict.sentence, f"{before} {verdict.next_step} {after}".strip(), verdict.trust)
+
+
+def in_points(change: Estimate) -> Estimate:
+    """A difference between two shares, in percentage points."""
+    value, low, high = (x and 100 * x for x in (change.value, change.low, change.high))
+    return replace(change, value=value, low=low, high=high)
 
 
 def p_value(p: float | None) -> str:
-    return "no test" if p is None else f"p = {p:.2g}"
+    if p is None:
+        return "no test"
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
 
 
 def count(number: int, noun: str) -> str:

@@ -60,7 +60,10 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
         "worse": (f'"{choice.judge}" is further from {who} than "{before}"', "low"),
         "cannot_tell": (f"Cannot tell yet which judge is nearer to {who}", "cannot_tell"),
     }[test.verdict]
-    details = [f"Paired test: {p_value(test.p_value)} ({test.method})."]
+    details = [
+        f"The chance of so wide a gap between equally good judges: {p_value(test.p_value)} "
+        f"({test.method})."
+    ]
     if test.verdict == "cannot_tell" and test.cases_needed:
         details.append(f"A gap of this size needs about {test.cases_needed:,} labels in all.")
     if found.by_item:
@@ -83,7 +86,7 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
         tile(f"Same grade: {choice.judge}", found.exact_b, "exact agreement"),
         tile("Nearer by, in scores", test.difference, form="+.2f")
         if scale
-        else tile("Change in agreement", test.difference, form="+.1%"),
+        else tile("Gain, in points", figures.in_points(test.difference), form="+.1f"),
     )
     rows = [(before, found.tested.kappa_a), (choice.judge, found.tested.kappa_b)]
     if found.tested.kappa_b.value is None:

@@ -26,7 +26,7 @@ def offer(page: str) -> None:
 def credit(run: Run) -> None:
     """One line on what to look for, which opens to the source, licence, labellers and caveats."""
     if run.credit:
-        st.html(_details(run.credit, f"Published study. Look for: {run.credit.look_for}"))
+        st.html(_details(run.credit, f"About this study. {run.credit.look_for}"))
 
 
 def load_button(name: str, label: str = "Load it") -> None:
@@ -76,7 +76,7 @@ def _open(study: Study, page: str) -> None:
     if not runs:
         links.go(page, cases=study.name)
     if page == "compare" and len(runs) > 1:
-        links.go(page, a=runs[1], b=runs[0])
+        links.go(page, a=runs[0], b=runs[1])
     links.go(page, run=runs[0])
 
 

@@ -46,16 +46,17 @@ elif view == "grade":
 else:
     choice = judge_choice.pick(runs, with_standard=view != "class")
     st.session_state["judge-view"] = view
-    st.segmented_control(
-        "View",
-        list(VIEWS),
-        format_func=lambda name: VIEWS[name][0],
-        key="judge-view",
-        required=True,
-        on_change=lambda: judge_choice.go(st.session_state["judge-view"]),
-        label_visibility="collapsed",
-    )
-    with text.explained():
-        VIEWS[view][1](choice)
-    if view != "studies":
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "View",
+            list(VIEWS),
+            format_func=lambda name: VIEWS[name][0],
+            key="judge-view",
+            required=True,
+            on_change=lambda: judge_choice.go(st.session_state["judge-view"]),
+            label_visibility="collapsed",
+            wrap=True,
+        )
         judge_choice.source(choice.run)
+    studies.credit(choice.run)
+    VIEWS[view][1](choice)
