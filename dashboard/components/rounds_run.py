@@ -59,8 +59,9 @@ def remark(run: Run, result: Result) -> str:
 
 def pick_filter(summary: ByRound) -> Filter:
     """A select box of the groups of cases that the counts below lead to."""
-    groups = {key: group for key, group in _groups(summary).items() if group[1]}
-    if not groups and not links.get("show"):
+    asked = links.get("show")
+    groups = {key: group for key, group in _groups(summary).items() if group[1] or key == asked}
+    if not groups and not asked:
         return ALL
     labels = {key: f"{label} ({len(items):,})" for key, (label, items) in groups.items()}
     labels = {"all": f"All cases ({summary.results:,})", **labels}

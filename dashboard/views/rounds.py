@@ -58,7 +58,7 @@ def browse(runs: list[Run]) -> None:
     if presenter.is_on() and linked_result():
         st.rerun()
     if result is None:
-        text.notice("This run has no results yet.")
+        text.notice("No case is in this group." if links.get("show") else "No results yet.")
     elif result.trace.of("action", "plan", "answer"):
         text.notice("This case is an agent's work, which has passes and no rounds.")
         links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)
