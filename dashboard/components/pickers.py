@@ -60,7 +60,8 @@ def pick_case(
     place = min(index - start, len(window) - 1)
 
     def move(to: int) -> None:
-        links.put(case=window[to].case.id, repeat=window[to].repeat or None, step=None)
+        if to != place:  # a slow browser may report a select box that has gone
+            links.put(case=window[to].case.id, repeat=window[to].repeat or None, step=None)
 
     def show(at: int) -> str:
         outcome = window[at]

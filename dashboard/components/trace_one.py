@@ -91,8 +91,9 @@ def _slider(number: int, total: int) -> None:
         return
 
     def moved() -> None:
-        chosen = st.session_state["trace-pass"]
-        links.put(step=chosen)
+        # A slow browser may report a slider that has gone, along with the URL that it had then.
+        if (chosen := st.session_state.get("trace-pass", number)) != number:
+            links.put(step=chosen)
 
     st.session_state["trace-pass"] = number
     st.slider(

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+from scripted_agent import QUESTION, reply
+
+from redraft.core.agents.system import AGENTS, System
+from redraft.core.evaluation import inspection
+from redraft.core.trace import Exchange, Step, ToolUse, Trace
+from redraft.core.version import Version
+
+
+@pytest.fixture
+def runner(server):
+    server.respond(reply)
+    return System(Version(strategy="react", model="scripted", base_url=server.url)).runner()
+
+
+def test_an_earlier_pass_is_the_trace_as_it_stood_then(runner):
+    first = runner.run_step(Trace(QUESTION))
+    whole = runner.run(first)
+    assert inspection.pass_count(whole) == 3
+    assert inspection.after_pass(whole, 1) == first
+    assert inspection.after_pass(whole, 3) is whole
+    assert inspection.remembered(first) == ()
+    assert inspection.remembered(whole) == (Exchange(QUESTION, whole.output),)
+
+
+def test_revealing_steps_lights_the_path_only_as_far_as_they_go(runner):
+    whole = runner.run(QUESTION)
+    assert inspection.first_steps(whole, 0).paths == ()
+    assert inspection.first_steps(whole, 2).paths == (("input", "prompt", "model", "parser"),)
+    assert inspection.first_steps(whole, 3).paths[-1][-1] == "run tool"
+    assert not inspection.first_steps(whole, 7).finished
+
+
+def test_a_paused_action_waits_until_a_hint_drops_it(runner):
+    paused = runner.run_step(Trace(QUESTION), pause_before=["run tool"])
+    action = inspection.waiting(paused)
+    assert action.kind == "action"
+    assert inspection.waiting(runner.run_step(paused)) is None
+    assert inspection.waiting(paused.hinted("No")) is None
+    assert inspection.dropped(paused.hinted("No")) == {action.id}
+
+
+def test_the_first_difference_is_a_changed_or_a_missing_step(runner):
+    whole = runner.run(QUESTION)
+    assert inspection.first_difference(whole, runner.run(QUESTION)) is None
+    assert inspection.first_difference(whole, whole.fork(4)) == 4
+    assert inspection.first_difference(whole, whole.rewritten(2, "other")) == 2
+
+
+def test_the_order_in_which_parallel_calls_ended_is_no_difference():
+    def planned(*numbers):
+        steps = [Step(0, "plan", "")]
+        for n in numbers:
+            steps.append(Step(len(steps), "action", str(n), parent=0, detail=ToolUse("t", {}, n)))
+        steps += [
+            Step(3 + at, "observation", str(n), parent=1 + at) for at, n in enumerate(numbers)
+        ]
+        return Trace("q", tuple(steps))
+
+    outline = [(depth, step.text) for depth, step in inspection.outline(planned(2, 1))]
+    assert outline == [(0, ""), (1, "1"), (2, "1"), (1, "2"), (2, "2")]
+    assert inspection.first_difference(planned(2, 1), planned(1, 2)) is None
+
+
+@pytest.mark.parametrize("level", AGENTS)
+def test_the_drawn_pipeline_is_the_real_one_and_needs_no_key_or_file(level):
+    version = Version(strategy=level, check_answer=True)
+    elsewhere = replace(version, model="openai:gpt-4o", database="gone.db", tools=("own", "sql"))
+    drawn = inspection.pipeline_of(elsewhere)
+    assert list(drawn.edges()) == list(System(version).pipeline.edges())
+    for node in drawn.nodes:
+        path = inspection.path_to(drawn, node)
+        assert (path[0], path[-1]) == (drawn.start, node)
