@@ -32,8 +32,11 @@ def chart_input(request: str, table: Rows) -> str:
     """A request and its table as one input."""
     text = io.StringIO()
     # With one column there is no comma to show that a semicolon is only text.
-    quoting = csv.QUOTE_ALL if len(table.columns) == 1 else csv.QUOTE_MINIMAL
-    csv.writer(text, lineterminator="\n", quoting=quoting).writerows([table.columns, *table.rows])
+    csv.writer(
+        text,
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if len(table.columns) == 1 else csv.QUOTE_MINIMAL,
+    ).writerows([table.columns, *table.rows])
     return f"{request.strip()}\n\n{_FENCE}{text.getvalue()}```"
 
 
