@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import bundled
 from .agents.budget import Budget
 from .agents.system import System
 from .errors import InputError
@@ -129,7 +128,7 @@ def _system(system: System | Version | str | Path | Callable[[str], object]) -> 
     if isinstance(system, System):
         return system
     if isinstance(system, str | Path):
-        system = Version.load(bundled.locate("versions", system))
+        system = assemble.version_for(system)
     if isinstance(system, Version):
         return assemble.system_for(system)
     if not callable(system):

@@ -1,14 +1,12 @@
 """From flags to a model, a version and a system."""
 
-import sys
 from argparse import Namespace
 from dataclasses import fields, replace
 from pathlib import Path
 
-from .. import bundled
 from ..agents.function import import_function
 from ..agents.system import AGENTS, System, shared_url
-from ..evaluation.assemble import system_for
+from ..evaluation.assemble import system_for, version_for
 from ..files.databases import keep
 from ..files.source import load
 from ..models.client import Model
@@ -39,20 +37,12 @@ def chosen_database(setting: str) -> str:
     """A table becomes a database of one table, kept in the workspace."""
     if Path(setting).suffix.lower() in (".csv", ".tsv", ".xlsx"):
         return str(keep([load(setting)]))
-    return _absolute(setting, "chinook")
-
-
-def _absolute(setting: str, keyword: str) -> str:
-    """A stored run must find its files from any folder. `keyword` names no file."""
-    return setting if setting in ("", keyword) else str(Path(setting).expanduser().resolve())
+    return setting
 
 
 def _version(args: Namespace, terminal: Terminal) -> Version:
     if args.version:
-        path = bundled.locate("versions", args.version)
-        version = Version.load(path)
-        if version.function:
-            sys.path.append(str(path.absolute().parent))  # its module may lie beside it
+        version = version_for(args.version, args.usual_strategy)
     else:
         task = "text" if getattr(args, "function", None) else "sql"
         version = Version(task=task, strategy=args.usual_strategy)
@@ -63,11 +53,7 @@ def _version(args: Namespace, terminal: Terminal) -> Version:
         version = replace(version, tools=tuple(name for name in args.tool if ":" not in name))
     elif args.search and version.strategy in AGENTS:
         version = replace(version, tools=tuple(dict.fromkeys([*version.tools, "documents"])))
-    return replace(
-        version,
-        database=chosen_database(version.database),
-        search=_absolute(version.search, "wikipedia"),
-    )
+    return replace(version, database=chosen_database(version.database))
 
 
 def _with_model(version: Version, args: Namespace, terminal: Terminal) -> Version:

@@ -114,7 +114,7 @@ def _tally(grades: list[Grade]) -> dict[str, float | None]:
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else f"{value:,}"
+    return "" if value is None else f"{value:z.2f}" if isinstance(value, float) else f"{value:,}"
 
 
 def _interval(figure: Estimate) -> tuple[float, float] | None:
@@ -123,5 +123,5 @@ def _interval(figure: Estimate) -> tuple[float, float] | None:
 
 def _row(name: str, figure: Estimate) -> tuple[str, str, str]:
     interval = _interval(figure)
-    bounds = f"{interval[0]:.2f} to {interval[1]:.2f}" if interval else figure.undefined
+    bounds = f"{interval[0]:z.2f} to {interval[1]:z.2f}" if interval else figure.undefined
     return name, _number(figure.value) or "none", bounds

@@ -119,7 +119,9 @@ class Terminal:
             def show(token: str | None) -> None:
                 nonlocal written
                 written = "" if token is None else (written + token)[-_LIVE_CHARS:]
-                shown.update(Text(plain(written), "dim") if written else waiting)
+                shown.update(
+                    Text(plain(written), "dim") if written else waiting, refresh=not written
+                )
 
             yield show
 

@@ -4,23 +4,39 @@ Names here can import the user's Python code, so a page must not pass on what a 
 """
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from .. import bundled
 from ..agents.function import import_function
 from ..agents.system import System
+from ..errors import InputError
 from ..files.cases import read_cases
 from ..models.client import Model
 from ..records import Case
 from ..rubric import Rubric
 from ..store import Store
 from ..tasks import TASKS
+from ..toml_files import read_toml
 from ..version import Version
 from .graders import default_grader
 from .grading import GraderChoice
 
 _NAME_CHARS = 80
+
+
+def version_for(source: str | Path, strategy: str = "direct") -> Version:
+    """The file or bundled version of that name. `strategy` applies if it names none."""
+    path = bundled.locate("versions", source)
+    stated = read_toml(path)
+    if not stated:
+        raise InputError(f'{path} holds no settings. Give it at least one, such as task = "sql".')
+    version = Version.load(path)
+    if version.function:
+        sys.path.append(str(path.absolute().parent))  # its module may lie beside the file
+    return version if "strategy" in stated else replace(version, strategy=strategy)
 
 
 def system_for(
@@ -33,8 +49,9 @@ def system_for(
     """The version's system, with the function that it names imported."""
     if version.function and function is None:
         function = import_function(version.function)
+    database, search = _whole(version.database, "chinook"), _whole(version.search, "wikipedia")
     return System(
-        version,
+        replace(version, database=database, search=search),
         tools=tools,
         function=function,
         connect=lambda name, url: Model(name, base_url=url, cache=cache),
@@ -80,3 +97,8 @@ def free_name(store: Store, version: Version) -> str:
     wanted = version.name or re.split("[:.]", version.function)[-1]
     wanted = re.sub(r"[^\w.]+", "-", wanted).strip("-") or f"{version.task}-{version.strategy}"
     return store.runs.free_name(wanted[:_NAME_CHARS])
+
+
+def _whole(setting: str, keyword: str) -> str:
+    """A stored run must find its files from any folder. `keyword` names no file."""
+    return setting if setting in ("", keyword) else str(Path(setting).expanduser().resolve())

@@ -55,6 +55,16 @@ def test_ask_with_a_tool_of_ones_own(server):
     assert result["steps"][1]["text"] == "42"
 
 
+def test_ask_takes_a_version_file_and_a_table_as_its_database(server):
+    Path("v.toml").write_text('database = "fruit.csv"\n')
+    Path("fruit.csv").write_text("name,kilos\npear,4\nfig,3\n")
+    server.script("Action: sql\nAction Input: SELECT SUM(kilos) FROM fruit", "Answer: 7")
+    result = done("ask", "How heavy?", "--version", "v.toml", *using(server))
+    assert "7" in result["steps"][1]["text"]
+    Path("v.toml").write_text("")
+    assert "no settings" in redraft("ask", "Well?", "--version", "v.toml", *using(server)).err
+
+
 def test_a_chart_takes_a_table(server):
     Path("fruit.csv").write_text("fruit;kilos\npear;1,5\nfig;2\n")
     server.script("{}")
