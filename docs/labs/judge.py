@@ -15,7 +15,7 @@ for essay in load_run(ESSAYS).itertuples():
 
 judge_run(ESSAYS, judge)
 essays = load_run(ESSAYS).assign(mine=mine)
-theirs = "lab judge: balance"
+theirs = "grader: lab judge: balance"
 found = agreement(essays, theirs, "mine")
 print(f"The judge agreed with you on {found.matches} of {found.items}. Kappa: {found.kappa}")
 print(essays[["id", theirs, "mine"]].to_string(index=False))
