@@ -27,6 +27,7 @@ from redraft.core.version import Version
 from redraft.datasets import FOLDER
 
 MODEL = "local-small"
+WORKSPACE = platformdirs.user_cache_path("redraft", appauthor=False) / "recordings"
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,7 @@ def record(name: str, store: Store, folder: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=f"Record the sample runs from {MODEL}.")
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every sample")
-    parser.add_argument(
-        "--workspace",
-        default=str(platformdirs.user_cache_path("redraft", appauthor=False) / "recordings"),
-        help="where the work is kept (default: %(default)s)",
-    )
+    parser.add_argument("--workspace", default=str(WORKSPACE), help="default: %(default)s")
     options = parser.parse_args()
     os.environ["REDRAFT_HOME"] = options.workspace
     try:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from ..errors import InputError, ToolError
 from ..resources import open_database, open_search
 from ..tasks.sql import Sql
+from ..tasks.sql_hints import likely_tables
 from ..toml_files import suggest
 from ..tools.calculator import calculator
 from ..tools.function import Tool, as_tool
@@ -57,11 +58,12 @@ class Toolbox:
             self._documents.search("")
 
     def values(self, question: str) -> dict[str, str]:
-        """The `{tools}` and `{schema}` of an agent's prompt."""
+        """The `{tools}`, `{schema}` and `{likely}` of an agent's prompt."""
         tools = "\n".join(tool.signature for tool in self.tools.values())
         has_sql = "sql" in self.tools and "sql" not in self._own
         schema = f"The database's tables:\n{describe(self._database, question)}" if has_sql else ""
-        return {"input": question, "tools": tools, "schema": schema}
+        likely = f"Likely tables:\n{likely_tables(self._database, question)}" if has_sql else ""
+        return {"input": question, "tools": tools, "schema": schema, "likely": likely}
 
     def use(self, name: str, given: object, check: bool = True) -> ToolUse:
         """Check a tool's name and input. The ToolError tells the model what was wrong."""
