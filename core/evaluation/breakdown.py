@@ -133,15 +133,17 @@ def cases_by_id(store: Store, pairing: Pairing, case_ids: Sequence[str]) -> list
     return [found[case_id] for case_id in case_ids]
 
 
-def both_sides(store: Store, pairing: Pairing, pair: Pair) -> tuple[Result | None, Result | None]:
-    """A case's result in A and in B. Of several repeats, those that show how it moved."""
+def both_sides(
+    store: Store, pairing: Pairing, pair: Pair, worst: bool = False
+) -> tuple[Result | None, Result | None]:
+    """A case's result in A and in B. Of several repeats, the worst or those that show its move."""
 
     def pick(run: Run, best: bool) -> Result | None:
         found = store.results.outcomes(run.name, Filter(case_ids=(pair.case_id,)))
         graded = [outcome for outcome in found if outcome.grade.status != "ungraded"] or found
         if not graded:
             return None
-        choose = max if best else min
+        choose = max if best and not worst else min
         shown = choose(graded, key=lambda o: (o.grade.status == "pass", o.grade.score or 0))
         return store.results.get(run.name, pair.case_id, shown.repeat)
 

@@ -38,7 +38,8 @@ def sentence(measured: Measured, a: Summary, b: Summary) -> str:
         return text
     if test.cases_needed is None:
         return f"{text} They are level here; only more cases can narrow the interval."
-    return f"{text} About {_roughly(test.cases_needed):,} cases would settle a gap of this size."
+    needed = _roughly(test.cases_needed)
+    return f"{text} About {needed:,} cases in all would likely settle a gap of this size."
 
 
 def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:

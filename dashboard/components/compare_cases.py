@@ -66,7 +66,7 @@ def cases(pairing: Pairing) -> None:
         if chosen:
             save_set(pairing, [pair.case_id for pair in chosen], "shown")
     if pair:
-        side_by_side(pairing, pair, scored, links.get("metric") == data.FIRST_DRAFT)
+        side_by_side(pairing, pair, scored)
     else:
         text.notice("No case is of this kind. Choose another under Show.")
 
@@ -80,9 +80,9 @@ def example(pairing: Pairing, comparison: Comparison) -> None:
         side_by_side(pairing, pair, pairing.scored)
 
 
-def side_by_side(pairing: Pairing, pair: Pair, scored: bool, drafts: bool = False) -> None:
-    results = both_sides(session.store(), pairing, pair)
-    if drafts:
+def side_by_side(pairing: Pairing, pair: Pair, scored: bool) -> None:
+    results = both_sides(session.store(), pairing, pair, worst=bool(links.get("reason")))
+    if links.get("metric") == data.FIRST_DRAFT:
         results = _first_draft(results[0]), _first_draft(results[1])
     a, b = results
     known = [result.case for result in results if result]

@@ -28,7 +28,10 @@ def costs(pairing: Pairing, runs: Sequence[Run]) -> None:
         with column, st.container(gap="xsmall"):
             title(f"{name.capitalize()} per case")
             if a[name].value is None and b[name].value is None:
-                text.notice(f"Unknown: {b[name].undefined}.")
+                text.notice(
+                    f"Unknown: {b[name].undefined}."
+                    + (" Prices are below." if name == "cost" and b["tokens"].value else "")
+                )
             else:
                 text.show_chart(charts.spending(a[name], b[name], name.capitalize()))
     text.plain(
@@ -80,7 +83,7 @@ def history(pairing: Pairing, runs: Sequence[Run]) -> None:
 
 def _related(pairing: Pairing, runs: Sequence[Run]) -> list[Run]:
     """Oldest first. Pass rates and scores cannot share an axis."""
-    found = sorted(on_same_cases(pairing.b, runs)[::-1], key=lambda run: run.created)
+    found = sorted(on_same_cases(pairing.b, runs), key=lambda run: run.created, reverse=True)[::-1]
     compared = (pairing.a.name, pairing.b.name)
     return [run for run in found if run.name in compared or _level(run).scored == pairing.scored]
 

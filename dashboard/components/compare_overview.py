@@ -38,6 +38,8 @@ def overview(pairing: Pairing, c: Comparison) -> None:
         title("Which cases moved")
         text.show_chart(charts.moves(c.fixed, c.broken, c.pairs - c.fixed - c.broken, c.scored))
         counts(pairing, c)
+        if pairing.flaky and not c.scored:
+            text.plain("With repeats, a fixed case is one that passes more often in B.", "muted")
     if has_calls:
         with right[0], st.container(gap="xsmall"):
             title("Quality against cost")
