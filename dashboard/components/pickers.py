@@ -33,7 +33,8 @@ def pick_run(
 
 def run_label(run: Run) -> str:
     if run.origin == "typed":
-        return f"{'Your fork' if run.fork else 'Your question'}: {run.label}"
+        how = f" ({run.version.strategy})" if run.version else ""
+        return f"{'Your fork' if run.fork else 'Your question'}{how}: {run.label}"
     return run.label + _ORIGINS.get(run.origin, "")
 
 

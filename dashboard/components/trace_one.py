@@ -56,6 +56,8 @@ def explore(run: Run, result: Result) -> None:
     trace_steer.toolbar(run, result, _pass_on_show(result, job), job)
     if run.origin == "typed":
         live.follow(run, result, draw)
+        if job and not job.running:  # it ended after the toolbar was drawn
+            st.rerun()
     else:
         draw(result, None)
 

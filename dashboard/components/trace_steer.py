@@ -88,7 +88,7 @@ def _hint(run: Run, result: Result, number: int) -> None:
             "Hint",
             key="trace-hint",
             label_visibility="collapsed",
-            placeholder="Tell the agent something for its next pass",
+            placeholder="A hint for the next pass" + " (it makes a fork)" * (run.origin != "typed"),
         )
         st.form_submit_button("Add a hint", on_click=send)
 
