@@ -1,6 +1,5 @@
 """One or two runs started together, kept as plain data so that they can go on after a restart."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -48,8 +47,9 @@ class Grading:
         names = self.names_for(run.version or Version())
         if [info.name for info in run.graders[: len(names)]] != names:
             return False
-        judges = [(i.model, i.rubric) for i in run.graders if i.name == "judge" and i.name in names]
-        return all(j == (self.judge_model, Rubric.from_toml(self.rubric)) for j in judges)
+        used = grading_of(run)
+        same_judge = (used.judge_model, used.rubric) == (self.judge_model, self.rubric)
+        return "judge" not in names or same_judge
 
 
 @dataclass(frozen=True)
@@ -157,17 +157,16 @@ def run_all(
 
 def _reporter(job: Job, name: str, before: int, after: int) -> Callable[[Progress], None]:
     """Runs that are still to come are taken to go at this one's pace."""
-    first: list[tuple[int, float]] = []
+    pace: float | None = None
 
     def report(progress: Progress) -> None:
-        if not first:
-            first.append((progress.done, time.monotonic()))
-        (skipped, started), total = first[0], before + progress.total + after
-        done = before + progress.done
+        nonlocal pace
+        done, total = before + progress.done, before + progress.total + after
         job.fraction = done / total
         job.doing = f"Running {name} · {done:,} of {total:,} done"
-        if progress.done > skipped:
-            pace = (time.monotonic() - started) / (progress.done - skipped)
+        if progress.seconds_left:
+            pace = progress.seconds_left / (progress.total - progress.done)
+        if pace and done < total:
             job.doing += f" · about {_duration(pace * (total - done))} left"
 
     return report

@@ -13,7 +13,6 @@ from redraft.dashboard.components import (
     evaluate_options,
     evaluate_running,
     evaluate_versions,
-    links,
     progress,
     studies,
     text,
@@ -23,7 +22,7 @@ from redraft.dashboard.components import evaluate_state as state
 
 def follow_link() -> None:
     """Take up the `from` and `cases` of a link, unless the form is there already."""
-    source, cases = links.get("from"), links.get("cases")
+    source, cases = state.asked("from"), state.asked("cases")
     shown, store = state.in_url(state.stored()), session.store()
     if source and source != shown["from"]:
         state.change(lambda form: forms.starting_from(store, form, source))

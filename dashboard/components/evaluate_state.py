@@ -18,7 +18,7 @@ from redraft.dashboard.components import links, text
 Kept = TypeVar("Kept")
 
 _FORM, _BATCH = "evaluation form", "last evaluation"
-_PROBLEM = "evaluate-problem"
+_PROBLEM, _URL = "evaluate-problem", "evaluate-url"
 
 
 def stored() -> Form:
@@ -54,7 +54,15 @@ def in_url(form: Form) -> dict[str, str | None]:
 
 
 def show_in_url(form: Form) -> None:
+    st.session_state[_URL] = in_url(form)
     links.put(**in_url(form))
+
+
+def asked(parameter: str) -> str:
+    """What a link asks for. This tab's own URL does not undo what another tab has changed."""
+    value = links.get(parameter)
+    own = all(links.get(name) == (v or "") for name, v in st.session_state.get(_URL, {}).items())
+    return "" if own and _URL in st.session_state else value
 
 
 def show_problem() -> None:

@@ -152,6 +152,15 @@ def _summary(which: str, side: Side, stored: str) -> None:
     text.plain(" · ".join([*parts, *variants.reaches(version)]), "muted")
     if stored:
         text.plain(f"{provenance(session.run(side.origin))}. {stored}", "muted")
+    if which == "a" and (version.model, version.base_url) != session.chosen_model():
+        st.button(
+            "Switch to the model chosen on Settings",
+            type="tertiary",
+            size="small",
+            icon=":material/swap_horiz:",
+            on_click=state.change,
+            args=(lambda form: forms.edit(form, "a", "model", ("", "")),),
+        )
     if side.named and variants.changes(version, forms.accept_models(side).version):
         wanted = variants.shown(side.named, "model")
         if side.named.critic_model or side.named.critic_base_url:

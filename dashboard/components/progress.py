@@ -48,21 +48,21 @@ def model_ready(name: str | None = None) -> bool:
         return False
     job = watch(_DOWNLOAD)
     if not (job and job.running):
-        text.notice(f"The model {name} runs on this computer, and needs one download first.")
+        text.notice(f'The model "{name}" runs on this computer, after one download.')
         with st.container(horizontal=True, vertical_alignment="center"):
             _offer(name, "Download it")
             if name == weights.DEFAULT:
-                _offer(weights.SMALL, "Use the small, weak model")
+                _offer(weights.SMALL, "Use the small, weak model", choose=True)
             links.link("settings", "Pick another model")
     return False
 
 
-def _offer(name: str, label: str) -> None:
+def _offer(name: str, label: str, choose: bool = False) -> None:
     size = _size(name)
     shown = f"{size / 1e9:.1f} GB" if size else "size unknown"
     if st.button(f"{label} ({shown})", key=f"download-{name}", icon=":material/download:"):
         session.require("manage")
-        if name == weights.SMALL:
+        if choose:
             session.choose_model(name)
         jobs.start(_DOWNLOAD, lambda job: weights.download(name, job.downloading))
         st.rerun()
