@@ -123,7 +123,7 @@ def labels_csv(
 
 def _items(table: Table, columns: LabelColumns) -> list[Item]:
     repeats = read_numbers(table, columns.repeat) if columns.repeat else [0.0] * len(table.rows)
-    return [(id, int(n or 0)) for id, n in zip(_cells(table, columns.id), repeats, strict=True)]
+    return list(zip(_cells(table, columns.id), (int(n or 0) for n in repeats), strict=True))
 
 
 def _cells(table: Table, column: str | None) -> list[str]:

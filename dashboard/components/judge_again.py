@@ -14,7 +14,7 @@ from redraft.dashboard.components import judge_choice, links, progress, text
 from redraft.dashboard.components.judge_choice import Choice
 from redraft.dashboard.components.judge_figures import count
 
-_SAMPLE = 30
+_SAMPLE, _LABELLED = 30, 100  # outputs, unless the user asks for more
 _STARTED = "judge-started"
 
 
@@ -52,7 +52,8 @@ def _form(choice: Choice, rubric: Rubric, key: str) -> None:
     with st.container(horizontal=True):
         size = None
         if scope != "all":
-            size = st.number_input("At most", 1, None, _SAMPLE, help="Picked at random.")
+            most = _LABELLED if scope == "labelled" else _SAMPLE
+            size = st.number_input("At most", 1, None, most, help="Picked at random.")
         repeats = st.number_input(
             "Tries each", 1, limits.REPEATS, 1, help="Three show whether the judge is steady."
         )

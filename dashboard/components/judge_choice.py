@@ -55,7 +55,7 @@ def pick(runs: Sequence[Run], with_standard: bool = True) -> Choice:
                 "judge",
                 list(judges),
                 lambda name: _judge_label(name, judges[name].model),
-                clears=_OF_A_JUDGE,
+                clears=("cell", "before", "page") if _same_criteria(run) else _OF_A_JUDGE,
                 help="A model that grades outputs by a written rubric.",
             )
         choice = Choice(run, judge, _criterion(run, judge))
@@ -120,6 +120,11 @@ def _criterion(run: Run, judge: str) -> Criterion:
         return next(iter(criteria.values()))
     clears = ("against", "cell", "before", "page")
     return criteria[links.select("Criterion", "criterion", [*criteria], clears=clears, width=220)]
+
+
+def _same_criteria(run: Run) -> bool:
+    rubrics = (info.rubric for info in judges_of(run).values() if info.rubric)
+    return len({frozenset(c.name for c in rubric.criteria) for rubric in rubrics}) == 1
 
 
 def _judge_label(name: str, model: str) -> str:

@@ -59,7 +59,7 @@ def _import(choice: Choice) -> None:
     session.require("manage")
     table = read_table(Upload(file.name, file.getvalue()), expect=("id",))
     with st.container(horizontal=True):
-        id = _column(table, "Case id", "id") or ""
+        ids_in = _column(table, "Case id", "id") or ""
         guess = table.find("grade") or table.find("label")
         grades = st.multiselect("Grades", table.columns, guess, help="One column for each rater.")
     with st.container(horizontal=True):
@@ -68,10 +68,10 @@ def _import(choice: Choice) -> None:
     with st.container(horizontal=True):
         repeat = _column(table, "Repeat, from 0", "repeat", "None")
         origin = st.selectbox("Who gave them", list(_ORIGINS), format_func=_ORIGINS.__getitem__)
-    if not id or not grades:
+    if not ids_in or not grades:
         text.plain("Choose the columns that hold the ids and the grades.", "muted")
         return
-    store, columns = session.store(), label_files.LabelColumns(id, grades, rater, note, repeat)
+    store, columns = session.store(), label_files.LabelColumns(ids_in, grades, rater, note, repeat)
     read = label_files.read_labels(store, choice.run.name, choice.criterion, table, columns, origin)
     facts = [f'Found {count(len(read.labels), "label")} for "{choice.criterion.name}".']
     if read.replaced:

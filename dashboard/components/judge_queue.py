@@ -9,7 +9,7 @@ import streamlit as st
 
 from redraft.core.errors import RedraftError
 from redraft.core.judging.criteria import grades_of
-from redraft.core.judging.queue import NAME_CHARS, NOTE_CHARS, Queue
+from redraft.core.judging.queue import NOTE_CHARS, Queue
 from redraft.core.store.grades import Item
 from redraft.core.store.results import Filter
 from redraft.dashboard import session
@@ -63,7 +63,7 @@ def _desk(choice: Choice) -> _Desk | None:
         "them. Each grade is saved at once, and the same name goes on where it left off."
     )
     with st.form("judge-name", border=False, width=420):
-        name = st.text_input("Your name", max_chars=NAME_CHARS)
+        name = st.text_input("Your name")
         if st.form_submit_button("Start grading", type="primary"):
             with text.explained():
                 st.session_state[_RATER] = session.claim_rater(name)
