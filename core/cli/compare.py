@@ -47,7 +47,7 @@ def _report(store: Store, comparison: Comparison, gate: Gate | None, path: str) 
     if suffix == ".md":
         return comparison_markdown(store, comparison, gate)
     if suffix == ".html":
-        from ..files.report_html import comparison_html
+        from ..files.report import comparison_html
 
         return comparison_html(store, comparison)
     raise InputError(f"Cannot tell the format of {path}. End it in .html or .md.")

@@ -39,7 +39,7 @@ def export(args: Namespace, terminal: Terminal) -> None:
     elif suffix == ".jsonl":
         data = run_jsonl(store, args.run)
     elif suffix == ".html":
-        from ..files.report_html import run_html  # Plotly is slow to import
+        from ..files.report import run_html  # Plotly is slow to import
 
         data = run_html(store, args.run).encode()
     else:
