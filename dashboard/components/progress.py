@@ -10,6 +10,7 @@ from redraft.dashboard import session
 from redraft.dashboard.components import links, text
 
 POLL_SECONDS = 0.3
+_BAR_SECONDS = 1.0  # on a busy computer, drawing more often starves the job itself
 _DOWNLOAD = "download model"
 
 
@@ -23,7 +24,7 @@ def watch(key: str) -> jobs.Job | None:
     return job
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=_BAR_SECONDS)
 def _bar(key: str, job: jobs.Job) -> None:
     if not job.running:
         st.rerun()
