@@ -143,7 +143,7 @@ def _render(
         figures=[(title, chart.alt, _plain(chart)) for title, chart in figures],
         plotly=get_plotlyjs,
         palette=css_variables(),
-        diff=lambda a, b: diff_html(*(_CONTROLS.sub("�", _clip(text)) for text in (a, b))),
+        diff=lambda a, b: diff_html(_clip(a), _clip(b)),
         words=words,
         wording=wording,
         **values,
@@ -155,4 +155,5 @@ def _plain(chart: Chart) -> Any:
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= _CHARS else f"{text[:_CHARS]}… (cut at {_CHARS:,} characters)"
+    cut = f"… (cut at {_CHARS:,} characters)" if len(text) > _CHARS else ""
+    return _CONTROLS.sub("�", text[:_CHARS]) + cut

@@ -93,7 +93,8 @@ def test_a_regression_set_reads_back(store):
     failed = result(1, "0", input="=1+1\nnext", group="g", tags={"kind": "hard"})
     add_run(store, "a", results=[result(0, "1"), failed])
     cases = breakdown.cases_by_id(store, pair_runs(store, "a", "a"), ["c1"])
-    assert read_cases(bundled.files("cases")[save_set("broken", cases)]) == [failed.case]
+    name = save_set("broken", cases)
+    assert read_cases(bundled.files("cases")[name]) == [failed.case]
 
 
 def test_the_page_opens_on_samples_or_else_on_runs_of_the_same_cases():
