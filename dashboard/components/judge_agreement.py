@@ -73,7 +73,7 @@ def _verdict(choice: Choice, found: Agreement) -> None:
     said, after = verdict(found, choice.standard.who), ""
     left = choice.cached("left out", choice.sheet().left_out).get("not labelled", 0)
     if choice.standard.human and (said.labels_needed or 0) > left:
-        after = f"This run has {left:,} more judged outputs to label, so it needs more cases."
+        after = f"This run has {left:,} left to label, so that would take more cases."
     elif found.human_alpha and found.human_alpha.n:
         after = "Agreeing with a majority is easier than with one rater: see People."
     figures.verdict_line(said, _standard_note(choice), after)

@@ -150,8 +150,8 @@ def _badge(criterion: Criterion, value: float | None) -> str:
 def _shade(cell: str, agrees: bool, share: float, is_open: bool) -> str:
     hue = f"var(--{'teal' if agrees else 'red'})"
     fill = f"color-mix(in srgb,{hue} {share and 8 + 27 * share:.0f}%,transparent)"
-    ring = "outline:3px solid currentColor;outline-offset:-3px" if is_open else ""
-    return f".st-key-judge-cell-{cell} button{{background:{fill};{ring}}}"
+    ring = "box-shadow:inset 0 0 0 3px currentColor!important" if is_open else ""
+    return f".st-key-judge-cell-{cell} button{{background:{fill}!important;{ring}}}"
 
 
 def _table(words: Sequence[str], counts: Sequence[Sequence[int]]) -> str:
