@@ -29,7 +29,8 @@ class Job:
     def downloading(self, what: str, done: int, total: int | None) -> None:
         """The `on_progress` of a download. It is also where a download can be cancelled."""
         self.budget.check()
-        self.doing = f"{what}: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else what
+        size = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total and total >= 1e6 else ""
+        self.doing = what + size  # a conversion counts tensors, not bytes
         self.fraction = min(done / total, 1.0) if total else None
 
 
