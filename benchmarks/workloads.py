@@ -1,0 +1,40 @@
+"""Cases, files and runs of any size, made by repeating the bundled ones."""
+
+import csv
+import gzip
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from redraft.core import bundled
+from redraft.core.evaluation.run import cases_hash
+from redraft.core.files.archive import read_archive
+from redraft.core.store import Store
+from redraft.datasets import FOLDER
+
+
+def invoices(size: int) -> list[tuple[str, str, str]]:
+    """Id, input and reference. Every input differs, so that none is answered from the cache."""
+    with (FOLDER / "cases" / "invoices.csv").open(encoding="utf-8", newline="") as file:
+        cases = islice(cycle(csv.DictReader(file)), size)
+        return [(f"c{n}", f"{c['input']}\nCopy {n}", c["reference"]) for n, c in enumerate(cases)]
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([columns, *rows])
+    return path
+
+
+def add_enlarged(store: Store, sample: str, name: str, size: int) -> None:
+    """Store a run of `size` cases, c0 onwards, that repeats a sample's whole traces and grades."""
+    path = bundled.files("samples")[sample]
+    archive = read_archive(gzip.decompress(path.read_bytes()).decode(), sample)
+    results = []
+    for n, result in enumerate(islice(cycle(archive.results), size)):
+        group = result.case.group and f"{result.case.group} {n // len(archive.results)}"
+        results.append(replace(result, case=replace(result.case, id=f"c{n}", group=group)))
+    digest = cases_hash([result.case for result in results])
+    run = replace(archive.run, name=name, origin="live", title="", planned=size, cases_hash=digest)
+    store.add(run, results)
