@@ -11,7 +11,7 @@ _OF_RUN = "run_id INTEGER NOT NULL REFERENCES runs(id) ON DELETE CASCADE"
 _OF_RESULT = "result_id INTEGER NOT NULL REFERENCES results(id) ON DELETE CASCADE"
 
 
-def m001_first_tables(db: "Database") -> None:
+def m001_first_tables(db: "Database | sqlite3.Connection") -> None:
     db.execute("""CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, origin TEXT NOT NULL,
         owner TEXT NOT NULL, revision INTEGER NOT NULL, record TEXT NOT NULL)""")
@@ -40,9 +40,11 @@ def m001_first_tables(db: "Database") -> None:
         value REAL NOT NULL, note TEXT NOT NULL, created TEXT NOT NULL,
         PRIMARY KEY (result_id, criterion, rater))""")
     db.execute("CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-    results = db.table("results")
-    results.create_index(["run_id", "case_id", "repeat"], unique=True)
-    results.create_index(["run_id", "position", "repeat"])
+    db.execute("CREATE UNIQUE INDEX results_by_case ON results (run_id, case_id, repeat)")
+    db.execute("CREATE INDEX results_in_order ON results (run_id, position, repeat)")
+    # A run's summary is read from this index, and not from the rows with all their text.
+    db.execute("""CREATE INDEX results_counted ON results
+        (run_id, status, score, calls, cached_calls, prompt_tokens, reply_tokens, seconds)""")
 
 
 MIGRATIONS: tuple[Callable[["Database"], None], ...] = (m001_first_tables,)
@@ -51,10 +53,15 @@ FORMAT = len(MIGRATIONS)
 
 def migrate(connection: sqlite3.Connection) -> None:
     """Apply what is missing, inside the caller's transaction."""
-    from sqlite_utils import Database, Migrations  # it imports pandas, so it waits until needed
+    done = connection.execute("PRAGMA user_version").fetchone()[0]
+    if not done:  # sqlite-utils imports pandas, which would hold up a user's first command
+        m001_first_tables(connection)
+        done = 1
+    if done < FORMAT:
+        from sqlite_utils import Database, Migrations
 
-    migrations = Migrations("redraft")
-    for migration in MIGRATIONS:
-        migrations()(migration)
-    migrations.apply(Database(connection, execute_plugins=False))
+        migrations = Migrations("redraft")
+        for migration in MIGRATIONS[done:]:
+            migrations()(migration)
+        migrations.apply(Database(connection, execute_plugins=False))
     connection.execute(f"PRAGMA user_version = {FORMAT}")
