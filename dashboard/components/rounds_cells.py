@@ -88,14 +88,14 @@ def version_html(shown: Shown, turn: Round, against: Round | None) -> str:
 def feedback_html(step: Step) -> str:
     detail = step.detail
     body = steps.body(replace(step, detail=None) if isinstance(detail, Picture) else step)
-    lines = step.text.splitlines()
-    if step.problems and tuple(lines[: len(step.problems)]) == step.problems:  # then come facts
-        faults, facts = "\n".join(step.problems), "\n".join(lines[len(step.problems) :])
-        body = f'<div class="prose scroll">{note(faults, "failed")}{note(facts)}</div>'
-    if isinstance(detail, Rows) and detail.rows in ((), ((0,),), ((None,),)):
-        body += note(step.text.rpartition("\n")[2] if "\nThe value " in step.text else "")
-    if isinstance(detail, Sources):
+    lines, faults = step.text.splitlines(), note("\n".join(step.problems), "prose failed")
+    if isinstance(detail, Rows):
+        body += faults
+    elif isinstance(detail, Sources):
         body = note(f"Searched for: {detail.query}", "rounds-line") + body
+    elif step.problems and tuple(lines[: len(step.problems)]) == step.problems:
+        facts = note("\n".join(lines[len(step.problems) :]), "prose")
+        body = f'<div class="scroll">{faults}{facts}</div>'
     found = f" {text.badge('found a fault', 'fail')}" if step.problems else ""
     return cell(steps.heading(step) + found, body)
 
