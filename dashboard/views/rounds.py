@@ -64,7 +64,7 @@ def browse(runs: list[Run]) -> None:
         links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)
     else:
         rounds_case.show(run, result, rounds_run.remark(run, result))
-    if result and run.origin != "typed":
+    if result and run.origin != "typed" and not links.get("ask"):
         rounds_run.show(run, rounds_run.summary_of(run))
     if links.get("ask"):
         rounds_ask.dialog()
