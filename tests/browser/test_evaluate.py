@@ -77,7 +77,7 @@ def test_one_click_evaluates_two_invoice_versions_and_ends_in_compare(page, serv
     expect(page.get_by_text("It is not run again.")).to_be_visible()
     fill(page, "System message of B", "Give the date.")
     button(page, "Evaluate B").click()
-    page.wait_for_url(compared("invoice-clear-1", "invoice-clear-new-system-1"))
+    page.wait_for_url(compared("invoice-clear-1", "invoice-clear-new-system-2"))
     assert len(server.requests) == 30
 
 
