@@ -18,6 +18,7 @@ from ..trace import Call, Trace
 _TAG = re.compile(r"<(?=\s*+/?\s*+(?:task|output(?:_\d)?)\b)", re.IGNORECASE)
 _GRADE = re.compile(r'"grade"\s*+:\s*+"?(\w+)')
 _VERDICTS = {"pass": 1, "true": 1, "yes": 1, "1": 1, "fail": 0, "false": 0, "no": 0, "0": 0}
+_PASS_OR_FAIL = "Yes is a pass, and no is a fail."
 _REPEAT_TEMPERATURE = 0.7
 
 
@@ -65,7 +66,7 @@ class Judge:
         if not criterion.pairwise:
             rules = "\n".join(f"{score}: {rule}" for score, rule in criterion.scale.items())
             grades = " or ".join(map(json.dumps, options))
-            values.update(output=_data(output), rules=rules or "Yes is a pass.", grades=grades)
+            values.update(output=_data(output), rules=rules or _PASS_OR_FAIL, grades=grades)
         elif pair := split_pair(output):
             values.update(first=_data(pair[sample]), second=_data(pair[1 - sample]))
         else:
