@@ -15,7 +15,7 @@ from redraft.core.records import Result, Run
 from redraft.core.tools.text import counted
 from redraft.core.trace import Plan, ToolUse, Trace
 from redraft.dashboard import session
-from redraft.dashboard.components import steps, text, trace_actions, trace_choices
+from redraft.dashboard.components import presenter, steps, text, trace_actions, trace_choices
 
 _PANELS = {"pipeline": "Pipeline and state", "calls": "Prompt and reply", "time": "Time and tokens"}
 
@@ -50,6 +50,7 @@ def pipeline(run: Run, shown: Trace, job: Job | None = None) -> None:
     with st.container(key="trace-pipeline"):
         st.graphviz_chart(
             pipeline_dot(wiring, path, ended, dark=text.is_dark()),
+            width="stretch" if presenter.is_on() else "content",
             alt=f"The pipeline. This pass went through: {', '.join(path) or 'nothing yet'}.",
         )
 

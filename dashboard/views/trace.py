@@ -70,9 +70,13 @@ def main() -> None:
             whose = {"ask": "For your next question", "run": "Of this run"}
             if trace_choices.switch("Which database", "of", whose) == "run":
                 setting = run.version.database
+                if setting in run.foreign_paths and not databases.agrees_to_open(setting):
+                    return
         databases.schema_browser(setting)
     else:
         studies.offer("trace")
+    if view in ("pair", "run"):
+        studies.credit(run)
 
 
 with st.container(key="trace-page"):
