@@ -52,7 +52,7 @@ def show(run: Run, result: Result) -> None:
         text.notice(current.trace.error, "error")
     with rounds_head.beside_input(shown):
         if count and twin:
-            rounds_twin.draw(*sides, buttons=False)
+            rounds_twin.draw(sides[0], sides[1], buttons=False)
         elif count:
             columns = rounds_grid.round_columns(current)[-_COLUMNS:]
             waiting = min(len(shown.trace.rounds), _COLUMNS) - len(columns)
