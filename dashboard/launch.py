@@ -29,6 +29,7 @@ _SETTINGS = {
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after every poll would starve the jobs
 }
 
 
