@@ -1,7 +1,6 @@
 """Cases, files and runs of any size, made by repeating the bundled ones."""
 
 import csv
-import gzip
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from redraft.core import bundled
 from redraft.core.evaluation.run import cases_hash
-from redraft.core.files.archive import read_archive
+from redraft.core.samples import read_sample
 from redraft.core.store import Store
 from redraft.datasets import FOLDER
 
@@ -29,12 +28,11 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]])
 
 def add_enlarged(store: Store, sample: str, name: str, size: int) -> None:
     """Store a run of `size` cases, c0 onwards, that repeats a sample's whole traces and grades."""
-    path = bundled.files("samples")[sample]
-    archive = read_archive(gzip.decompress(path.read_bytes()).decode(), sample)
+    run, recorded, _ = read_sample(bundled.files("samples")[sample])
     results = []
-    for n, result in enumerate(islice(cycle(archive.results), size)):
-        group = result.case.group and f"{result.case.group} {n // len(archive.results)}"
+    for n, result in enumerate(islice(cycle(recorded), size)):
+        group = result.case.group and f"{result.case.group} {n // len(recorded)}"
         results.append(replace(result, case=replace(result.case, id=f"c{n}", group=group)))
     digest = cases_hash([result.case for result in results])
-    run = replace(archive.run, name=name, origin="live", title="", planned=size, cases_hash=digest)
+    run = replace(run, name=name, origin="live", title="", planned=size, cases_hash=digest)
     store.add(run, results)

@@ -11,7 +11,7 @@ from ..evaluation.pairing import pair_runs
 from ..evaluation.wording import chance, with_interval
 from ..files.report_markdown import comparison_markdown
 from ..files.write import write_atomically
-from ..samples import open_store
+from ..samples import open_store_for
 from ..store import Store
 from .summaries import summary_json
 from .terminal import Terminal
@@ -21,7 +21,7 @@ _IDS_SHOWN = 10
 
 
 def compare(args: Namespace, terminal: Terminal) -> int:
-    store = open_store()
+    store = open_store_for(args.a, args.b)
     comparison = compare_runs(store, args.a, args.b)
     gate = None
     if args.fail_on_regression or args.fail_on_broken or args.max_missing is not None:

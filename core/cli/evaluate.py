@@ -14,7 +14,7 @@ from ..evaluation.judge import Judge
 from ..evaluation.run import Evaluation
 from ..models.client import Model
 from ..records import Case, Summary
-from ..samples import open_store
+from ..samples import open_store_for
 from ..store import Store
 from .choices import chosen_system
 from .summaries import say_summary, summary_json
@@ -27,7 +27,7 @@ def evaluate(args: Namespace, terminal: Terminal) -> None:
     path = assemble.cases_file(args.cases, version)
     columns = {role: getattr(args, role) for role in ("id", "input", "reference", "group")}
     cases = assemble.cases_for(path, version, args.grader, **columns)[: args.limit]
-    store = open_store()
+    store = open_store_for(args.name or version.name)
     name = assemble.free_name(store, system.version) if args.name is None else args.name
     graders = _graders(args, system, cases)
     budget = Budget(args.max_calls)

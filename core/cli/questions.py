@@ -3,12 +3,12 @@
 import sys
 from argparse import Namespace
 
-from .. import bundled
+from .. import bundled, limits
 from ..agents.system import System
 from ..errors import InputError, ModelError
 from ..evaluation import typed
 from ..files.table import Upload, read_table, read_text
-from ..samples import open_store
+from ..samples import open_store_for
 from ..tasks.chart import chart_input
 from ..trace import Rows, Step, Trace
 from .choices import chosen_system
@@ -19,7 +19,7 @@ from .terminal import Terminal
 def answer(args: Namespace, terminal: Terminal) -> None:
     system, text = chosen_system(args, terminal), _input(args)
     system.setup.task.check(text)
-    store = open_store()
+    store = open_store_for()
     with terminal.progress() as advance:
         system.prepare(advance)
     terminal.note(system.notice)
@@ -55,7 +55,8 @@ def _watch(system: System, seen: list[Trace], terminal: Terminal) -> None:
 def _input(args: Namespace) -> str:
     text: str = args.input.encode(errors="replace").decode()  # an argument may hold stray bytes
     if text == "-":
-        text = read_text(Upload("Standard input", sys.stdin.buffer.read())).strip()
+        data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)  # a pipe may never end
+        text = read_text(Upload("Standard input", data)).strip()
     if not getattr(args, "table", None):
         return text
     if args.task != "chart":

@@ -9,14 +9,14 @@ from ..files.exports import run_csv, run_jsonl
 from ..files.imports import import_run
 from ..files.outputs import ROLES
 from ..files.write import write_atomically
-from ..samples import open_store
+from ..samples import open_store, open_store_for
 from .choices import chosen_database
 from .summaries import say_summary, summary_json
 from .terminal import Terminal
 
 
 def import_file(args: Namespace, terminal: Terminal) -> None:
-    store = open_store()
+    store = open_store_for(args.name or Path(args.file).stem)
     name = store.runs.free_name(Path(args.file).stem[:80]) if args.name is None else args.name
     summary = import_run(
         store,

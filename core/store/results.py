@@ -1,42 +1,25 @@
 """Stored results: whole ones with their traces, and light rows for lists."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from ..errors import InputError
 from ..records import Case, Grade, Result, Status, Summary
-from ..trace import Exchange, Stop, Trace, Trouble
-from .codec import read_call, read_step, step_record, to_json
+from ..trace import Exchange, Step, Stop, Trace, Trouble
+from .codec import from_json, read_call, read_step, step_record, to_json
 from .connection import Connection
 from .grades import INSERT_GRADE, grade_row
 from .runs import Runs
 
-_COLUMNS = [
-    "id",
-    "run_id",
-    "position",
-    "case_id",
-    "repeat",
-    "case_group",
-    "status",
-    "score",
-    "stop",
-    "troubles",
-    "calls",
-    "cached_calls",
-    "prompt_tokens",
-    "reply_tokens",
-    "seconds",
-    "tags",
-    "reason",
-    "input",
-    "reference",
-    "output",
-    "passes",
-]
+_BATCH = 200  # results whose rows are in memory at once
+_COLUMNS = (
+    *("id", "run_id", "position", "case_id", "repeat", "case_group", "status", "score", "stop"),
+    *("troubles", "calls", "cached_calls", "prompt_tokens", "reply_tokens", "seconds", "tags"),
+    *("reason", "input", "reference", "output", "passes"),
+)
 _UPSERT = f"""INSERT INTO results ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{c} = excluded.{c}" for c in _COLUMNS[1:])}"""
 
@@ -106,18 +89,9 @@ class Results:
         """Store results, each with its case's place in the run. One replaces its earlier self."""
         with self._db.transaction():
             run_id = self._runs.touch(run)
-            last_id = self._db.value("SELECT COALESCE(MAX(id), 0) FROM results")
-            for position, result in results:
-                key = self._db.value(
-                    "SELECT id FROM results WHERE run_id = ? AND case_id = ? AND repeat = ?",
-                    (run_id, result.case.id, result.repeat),
-                )
-                if key is None:
-                    key = last_id = last_id + 1
-                else:
-                    for table in ("steps", "grades", "rounds"):
-                        self._db.write(f"DELETE FROM {table} WHERE result_id = ?", [(key,)])
-                self._insert(key, run_id, position, result)
+            waiting = iter(results)
+            while batch := {(r.case.id, r.repeat): (at, r) for at, r in islice(waiting, _BATCH)}:
+                self._save_batch(run_id, batch.values())
 
     def get(self, run: str, case_id: str, repeat: int = 0) -> Result:
         values = (self._runs.id(run), case_id, repeat)
@@ -179,38 +153,40 @@ class Results:
             for column in ("prompt_tokens", "reply_tokens")
         )
         row = self._db.rows(
-            f"""SELECT COUNT(DISTINCT case_id), {counts}, COALESCE(SUM(calls), 0),
-            COALESCE(SUM(cached_calls), 0), {tokens}, TOTAL(seconds), AVG(score)
-            FROM results WHERE run_id = ?""",
+            f"""SELECT (SELECT COUNT(DISTINCT case_id) FROM results WHERE run_id = ?1), {counts},
+            COALESCE(SUM(calls), 0), COALESCE(SUM(cached_calls), 0), {tokens}, TOTAL(seconds),
+            AVG(score) FROM results WHERE run_id = ?1""",
             (self._runs.id(run),),
         )[0]
         return Summary(run, *row)
 
-    def _insert(self, key: int, run_id: int, position: int, result: Result) -> None:
-        case, trace, grade, calls = result.case, result.trace, result.grade, result.trace.calls
-        row = (
-            *(key, run_id, position, case.id, result.repeat, case.group),
-            *(grade.status, grade.score, trace.stop, " ".join(trace.troubles)),
-            *(len(calls), sum(call.cached for call in calls)),
-            _total([call.prompt_tokens for call in calls]),
-            _total([call.reply_tokens for call in calls]),
-            *(trace.seconds, to_json(case.tags), grade.reason),
-            *(case.input, case.reference, trace.output),
-            to_json({"paths": trace.paths, "mid_pass": trace.mid_pass, "memory": trace.memory}),
-        )
-        self._db.write(_UPSERT, [row])
+    def _save_batch(self, run_id: int, results: Iterable[tuple[int, Result]]) -> None:
+        """One statement for each table, which is several times faster than one for each row."""
+        last_id = self._db.value("SELECT COALESCE(MAX(id), 0) FROM results")
+        rows, replaced, keyed = [], [], []
+        for position, result in results:
+            key = self._db.value(
+                "SELECT id FROM results WHERE run_id = ? AND case_id = ? AND repeat = ?",
+                (run_id, result.case.id, result.repeat),
+            )
+            if key is None:
+                key = last_id = last_id + 1
+            else:
+                replaced.append((key,))
+            rows.append((key, run_id, position, *_result_row(result)))
+            keyed.append((key, result))
+        for table in ("steps", "grades", "rounds") if replaced else ():
+            self._db.write(f"DELETE FROM {table} WHERE result_id = ?", replaced)
+        self._db.write(_UPSERT, rows)
         self._db.write(
             "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                (key, s.id, s.kind, s.text, step_record(s), s.call and to_json(s.call))
-                for s in trace.steps
-            ],
+            (_step_row(key, step) for key, result in keyed for step in result.trace.steps),
         )
-        self._db.write(INSERT_GRADE, [grade_row(key, grade) for grade in result.grades])
-        if result.round_grades:
-            self._db.write(
-                "INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _round_rows(key, result)
-            )
+        self._db.write(INSERT_GRADE, (grade_row(key, g) for key, r in keyed for g in r.grades))
+        self._db.write(
+            "INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (row for key, r in keyed if r.round_grades for row in _round_rows(key, r)),
+        )
 
     def _whole(self, where: str, values: Sequence[Any]) -> list[Result]:
         """A running trace is saved over and over, so its tables are read at one moment."""
@@ -223,7 +199,7 @@ class Results:
             sql = f"SELECT {columns} FROM {table} WHERE result_id = ? ORDER BY {order}"
             return self._db.rows(sql, (row["id"],))
 
-        outcome, passes = _outcome(row), json.loads(row["passes"])
+        outcome, passes = _outcome(row), from_json(row["passes"])
         steps = children("number, kind, text, record, call", "steps", "number")
         grades = children(
             "status, reason, score, grader, criterion, sample, call", "grades", "rowid"
@@ -248,7 +224,7 @@ class Results:
 
 
 def _outcome(row: sqlite3.Row) -> Outcome:
-    tags = json.loads(row["tags"])
+    tags = from_json(row["tags"])
     return Outcome(
         Case(row["case_id"], row["input"], row["reference"], row["case_group"], tags),
         row["repeat"],
@@ -262,6 +238,25 @@ def _outcome(row: sqlite3.Row) -> Outcome:
         row["reply_tokens"],
         row["seconds"],
     )
+
+
+def _result_row(result: Result) -> tuple[Any, ...]:
+    """The columns from `case_id` on."""
+    case, trace, grade, calls = result.case, result.trace, result.grade, result.trace.calls
+    return (
+        *(case.id, result.repeat, case.group),
+        *(grade.status, grade.score, trace.stop, " ".join(trace.troubles)),
+        *(len(calls), sum(call.cached for call in calls)),
+        _total([call.prompt_tokens for call in calls]),
+        _total([call.reply_tokens for call in calls]),
+        *(trace.seconds, to_json(case.tags), grade.reason),
+        *(case.input, case.reference, trace.output),
+        to_json({"paths": trace.paths, "mid_pass": trace.mid_pass, "memory": trace.memory}),
+    )
+
+
+def _step_row(key: int, step: Step) -> tuple[Any, ...]:
+    return key, step.id, step.kind, step.text, step_record(step), step.call and to_json(step.call)
 
 
 def _round_rows(key: int, result: Result) -> Iterator[tuple[Any, ...]]:

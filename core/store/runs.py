@@ -20,10 +20,11 @@ class Runs:
     def all(
         self, origins: Sequence[Origin] = ("live", "sample", "import", "study"), owner: str = ""
     ) -> list[Run]:
-        """Runs of these origins, newest first."""
+        """Runs of these origins, newest first. The samples come last, whenever they were loaded."""
         rows = self._db.rows(
             """SELECT name, revision, record FROM runs
-            WHERE origin IN (SELECT value FROM json_each(?)) AND owner = ? ORDER BY id DESC""",
+            WHERE origin IN (SELECT value FROM json_each(?)) AND owner = ?
+            ORDER BY origin = 'sample', id DESC""",
             (to_json(origins), owner),
         )
         return [read_run(*row) for row in rows]
