@@ -39,7 +39,7 @@ def sentence(measured: Measured, a: Summary, b: Summary) -> str:
     if test.cases_needed is None:
         return f"{text} They are level here; only more cases can narrow the interval."
     needed = _roughly(test.cases_needed)
-    return f"{text} About {needed:,} cases in all would likely settle a gap of this size."
+    return f"{text} About {needed:,} cases in all would likely settle it."
 
 
 def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:

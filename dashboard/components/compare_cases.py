@@ -76,7 +76,8 @@ def example(pairing: Pairing, comparison: Comparison) -> None:
     move = "fixed" if comparison.fixed > comparison.broken else "broken"
     if pair := next(filter(_SHOWS[move], pairing.paired), None):
         word = move_names(pairing.scored)[move == "broken"]
-        title(f"The first {word} case")
+        moved = comparison.fixed if move == "fixed" else comparison.broken
+        title(f"The first of {moved:,} {word}, among {count(comparison.pairs, 'case')}")
         side_by_side(pairing, pair, pairing.scored)
 
 
