@@ -12,6 +12,7 @@ from redraft.core.files.table import Upload, read_text
 from redraft.core.judging import editing
 from redraft.core.judging.criteria import kind_of, rubric_of
 from redraft.core.rubric import Criterion, Rubric
+from redraft.core.tasks import TASKS
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_again, text
 from redraft.dashboard.components.judge_choice import Choice
@@ -64,13 +65,13 @@ def show(choice: Choice) -> None:
         valid = [_criterion(draft, row) for row in draft.rows]
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.button("Add a criterion", icon=":material/add:", on_click=_add, args=(draft,))
+            _open(key)
             name_key = _start(f"rubric-name-{draft.number}", draft.name)
             draft.name = st.text_input("Rubric's name", key=name_key, width=200)
             with text.explained():
                 if all(valid):
                     rubric = Rubric(draft.name.strip(), tuple(filter(None, valid)))
                     _save(rubric)
-            _open(key)
     with right, st.container(border=True):
         judge_again.show(choice, rubric)
 
@@ -142,8 +143,9 @@ def _save(rubric: Rubric) -> None:
     label = "Save over it" if editing.saved_path(rubric).exists() else "Save"
     if st.button(label, key="rubric-save", icon=":material/save:"):
         session.require("manage")
-        editing.save_rubric(rubric)
-        text.notice(f"Saved as {name} in the workspace's rubrics folder.", "good")
+        stem = editing.save_rubric(rubric).stem
+        default = f' New "{stem}" runs are now judged by it.' if stem in TASKS else ""
+        text.notice(f"Saved as {name} in the workspace's rubrics folder.{default}", "good")
 
 
 def _open(key: str) -> None:

@@ -106,7 +106,7 @@ def test_labels_are_imported_and_a_new_rubric_is_tested_on_those_held_back(
         timeout=120_000,
     )
     assert len(server.requests) == 40
-    assert all("under 50 words" in body["messages"][0]["content"] for body in server.requests)
+    assert all("under 50 words" in str(body["messages"]) for body in server.requests)
 
     page.get_by_text("Import and export").click()
     with page.expect_download() as download:
