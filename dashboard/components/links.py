@@ -63,9 +63,14 @@ def select(
     *,
     default: str | None = None,
     clears: Sequence[str] = (),
+    polled: Sequence[str] = (),
     **widget: Any,
 ) -> str:
-    """A select box kept in the URL. Choosing removes the parameters in `clears`."""
+    """A select box kept in the URL. Choosing removes the parameters in `clears`.
+
+    A value in `polled` gets a box of its own: a slow browser's first poll could still carry the
+    shared box's old value, which would count as choosing it.
+    """
     value = get(parameter)
     if value not in options:
         if value:
@@ -77,7 +82,7 @@ def select(
             put(**dict.fromkeys(clears))
         value = default if default is not None and default in options else options[0]
     put(**{parameter: value})
-    key = f"select-{parameter}"
+    key = f"select-{parameter}" + (f"-{value}" if value in polled else "")
     st.session_state[key] = value
 
     def chosen() -> None:

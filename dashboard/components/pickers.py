@@ -26,7 +26,13 @@ def pick_run(
     by_name = {run.name: run for run in runs}
     labels = _distinct({run.name: run_label(run) for run in runs})
     name = links.select(
-        label, parameter, list(by_name), labels.__getitem__, default=default, clears=clears
+        label,
+        parameter,
+        list(by_name),
+        labels.__getitem__,
+        default=default,
+        clears=clears,
+        polled=[run.name for run in runs if run.origin == "typed"],
     )
     return by_name[name]
 
