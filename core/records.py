@@ -147,6 +147,14 @@ class Run:
     def label(self) -> str:
         return self.title or self.name
 
+    @property
+    def foreign_paths(self) -> list[str]:
+        """Paths that came in someone else's file, and that nobody here has chosen to open."""
+        if self.version is None or self.origin in ("live", "typed"):
+            return []
+        settings = ((self.version.database, "chinook"), (self.version.search, "wikipedia"))
+        return [path for path, public in settings if path not in ("", public)]
+
 
 @dataclass(frozen=True)
 class Summary:

@@ -52,6 +52,8 @@ class Version:
     def __post_init__(self) -> None:
         for setting in fields(self):
             value, kind = getattr(self, setting.name), setting.type
+            if type(value) is int and value.bit_length() > 64:
+                raise InputError(f"The setting {setting.name} is far too large. Make it smaller.")
             if kind is float and type(value) is int:
                 object.__setattr__(self, setting.name, float(value))
             elif isinstance(kind, type) and kind in _TYPES and type(value) is not kind:
@@ -75,7 +77,10 @@ class Version:
             data.setdefault("task", "text")
         for key, bundled in (("database", "chinook"), ("search", "wikipedia")):
             if isinstance(value := data.get(key), str) and value not in ("", bundled):
-                data[key] = str((Path(path).parent / Path(value).expanduser()).resolve())
+                try:
+                    data[key] = str((Path(path).parent / Path(value).expanduser()).resolve())
+                except (ValueError, RuntimeError, OSError):
+                    raise InputError(f"{path}: the setting {key} is no path. Mend it.") from None
         return cls.from_dict(data, str(path))
 
     @classmethod

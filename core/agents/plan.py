@@ -3,13 +3,14 @@
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+from .. import limits
 from ..errors import ToolError
 from ..models.replies import read_json
 from ..trace import Plan, Step, ToolUse, Trace
 from .conversation import corrections, not_understood, opening, say
 from .passes import Pass
 from .pipeline import AGAIN, Branch, Finish, Pipeline
-from .plan_graph import MAX_USES, filled, order, read_plan
+from .plan_graph import filled, order, read_plan
 from .route import use_schema
 from .setup import Setup, reply_of
 from .toolbox import Toolbox, action_text
@@ -43,7 +44,7 @@ class Planner:
             earlier = f"An earlier plan gave:\n{_results(trace)}\nStill missing: {missing.text}"
             say(messages, "user", earlier)
         step = use_schema(self.toolbox, id={"type": "integer"})
-        steps = {"type": "array", "items": step, "minItems": 1, "maxItems": MAX_USES}
+        steps = {"type": "array", "items": step, "minItems": 1, "maxItems": limits.PLAN_STEPS}
         schema = {"type": "object", "properties": {"steps": steps}, "required": ["steps"]}
         call = self.setup.ask(
             current, corrections(messages, trace), schema=schema, small_model_tokens=300

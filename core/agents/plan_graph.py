@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from .. import limits
 from ..errors import ToolError
 from ..models.replies import read_json
 from ..trace import Plan, Rows, Step, ToolUse
 from .route import input_of
 from .toolbox import Toolbox
 
-MAX_USES = 8
 _RESULT = re.compile(r"\$\{(\d{1,2})\}|\$(\d{1,2})(?![\d]|\.\d)")
 _FORM = 'Reply with JSON: {"steps": [{"id": 1, "tool": "...", "input": "..."}]}.'
 
@@ -23,8 +23,8 @@ def read_plan(reply: str, toolbox: Toolbox) -> Plan:
     entries = holder["steps"] if holder else None
     if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
         raise ToolError(_FORM)
-    if len(entries) > MAX_USES:
-        raise ToolError(f"The plan has {len(entries)} steps. Use at most {MAX_USES}.")
+    if len(entries) > limits.PLAN_STEPS:
+        raise ToolError(f"The plan has {len(entries)} steps. Use at most {limits.PLAN_STEPS}.")
     plan = Plan(tuple(_use(place, entry, toolbox) for place, entry in enumerate(entries, 1)))
     numbers = [use.number for use in plan.uses]
     if len(set(numbers)) < len(numbers):

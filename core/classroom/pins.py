@@ -92,8 +92,8 @@ def _keep(store: Store, archive: Archive) -> str:
         if other.name.startswith(run.name) and _identity(other) == _identity(run):
             return other.name
     name = store.runs.free_name(run.name)
-    origin = "sample" if run.origin == "sample" else "import"
-    store.add(replace(run, name=name, origin=origin, owner="", fork=None), archive.results)
+    # Whatever the file calls it, it is an import: pages trust the addresses in a sample.
+    store.add(replace(run, name=name, origin="import", owner="", fork=None), archive.results)
     return name
 
 

@@ -5,12 +5,15 @@ import math
 import re
 import unicodedata
 
+from .. import limits
 from ..files.dates import find_dates
 from ..files.values import read_number
 from ..models.replies import read_json
 from ..records import Grade
 from ..tasks.invoice import DATE_FORM, spell
+from ..tools.workers import Workers
 
+_PATTERNS = Workers("pattern_worker.py", size=4)
 FLOAT_ERROR = 1e-14  # relative; any wider, and two long whole numbers could pass for one
 NUMBER = re.compile(r"(?<![\w.])[-−]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d+)?%?")
 
@@ -75,12 +78,14 @@ def date(output: str, reference: str) -> Grade:
 
 def pattern(output: str, expression: str) -> Grade:
     try:
-        found = re.search(expression, output)
-    except re.error as error:
-        return Grade("ungraded", f"The pattern is not a regular expression: {error}.")
-    return Grade.of(
-        bool(found), "It matches the pattern." if found else "No match for the pattern."
-    )
+        reply = _PATTERNS.ask({"pattern": expression, "text": output}, limits.PATTERN_SECONDS)
+    except TimeoutError:
+        slow = f"The pattern took more than {limits.PATTERN_SECONDS:g} seconds on this output."
+        return Grade("ungraded", f"{slow} Avoid a repeat inside a repeat, such as (a+)+.")
+    if "error" in reply:
+        return Grade("ungraded", f"The pattern is not a regular expression: {reply['error']}.")
+    found = reply["found"]
+    return Grade.of(found, "It matches the pattern." if found else "No match for the pattern.")
 
 
 def json_field(output: str, reference: str, path: str) -> Grade:

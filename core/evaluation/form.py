@@ -138,6 +138,8 @@ def with_a(store: Store, form: Form, a: Side) -> Form:
         changed = replace(changed, grading=Grading((default_grader(a.version),)))
     if run:
         grading = grading_of(run)
+        if run.origin == "import":  # its judge's address was written down by someone else
+            grading = replace(grading, judge_model="", judge_url="")
         if grading.names:
             changed = replace(changed, grading=replace(grading, names=grading.names[:1]))
         return replace(changed, cases=a.source, limit=None, repeats=run.repeats)

@@ -71,7 +71,7 @@ def _pattern(option: str, version: Version) -> Check:
         return _against_reference(checks.pattern)
     try:
         re.compile(option)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"The pattern is not a regular expression: {error}. Mend it.") from None
     return lambda case, trace: checks.pattern(trace.output, option)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from math import isfinite
 from typing import Any
 
 from ..errors import InputError
@@ -55,9 +56,12 @@ def read_archive(text: str, where: str) -> Archive:
     seen = set()
     for place, entry in entries:
         if isinstance(entry, dict) and "label" in entry:
-            archive.labels.append(_checked(Label, entry["label"], place))
+            label = _checked(Label, entry["label"], place)
+            _check_numbers([label.repeat], [label.value], place)
+            archive.labels.append(label)
             continue
         result = _checked(Result, entry.get("result") if isinstance(entry, dict) else None, place)
+        _check_numbers(*_numbers(result), place)
         steps = enumerate(result.trace.steps)
         if not all(s.id == n and (s.parent is None or 0 <= s.parent < n) for n, s in steps):
             raise InputError(f"{place}: the steps are out of order. Export the run again.")
@@ -66,6 +70,19 @@ def read_archive(text: str, where: str) -> Archive:
         seen.add(item)
         archive.results.append(result)
     return archive
+
+
+def _numbers(result: Result) -> tuple[list[int | None], list[float | None]]:
+    trace, grades = result.trace, (result.grade, *result.grades, *result.round_grades)
+    tokens = [n for call in trace.calls for n in (call.prompt_tokens, call.reply_tokens)]
+    counts = [result.repeat, *(grade.sample for grade in grades), *tokens]
+    return counts, [*(grade.score for grade in grades), *(step.ended for step in trace.steps)]
+
+
+def _check_numbers(counts: list[int | None], amounts: list[float | None], place: str) -> None:
+    """JSON can hold numbers that SQLite cannot, or that would spoil every sum."""
+    if not all(0 <= (n or 0) < 2**40 for n in counts) or not all(isfinite(x or 0) for x in amounts):
+        raise InputError(f"{place} holds a number that is out of range. Export the run again.")
 
 
 def _checked(kind: type, data: object, place: str) -> Any:

@@ -18,7 +18,6 @@ from .completion import Completion, Fault, read_body, read_events
 from .providers import Endpoint
 
 PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "user-agent"}
-BODY_BYTES = 64 * limits.CELL_CHARS  # a stream wraps each token in some 200 bytes
 
 
 class Wire:
@@ -84,7 +83,7 @@ class Wire:
         try:
             for chunk in response.iter_bytes():
                 size += len(chunk)
-                if size > BODY_BYTES:
+                if size > limits.REPLY_BYTES:
                     raise Fault("refused", "the reply is too long")
                 if alive(chunk):
                     deadline = time.monotonic() + self._timeout

@@ -1,11 +1,13 @@
 """The workspace's SQLite file, safe to share between threads and processes."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ..errors import WorkspaceError
 from .migrations import FORMAT, migrate
@@ -85,12 +87,18 @@ class Connection:
     def _sqlite(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
-            connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)
+            connection = sqlite3.connect(self._uri(), _WAIT_SECONDS, isolation_level=None, uri=True)
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = NORMAL")
             self._local.connection = connection
         return connection
+
+    def _uri(self) -> str:
+        """SQLite writes beside a file even to read it, unless told that it cannot change."""
+        writable = all(os.access(path, os.W_OK) for path in (self.path, self.path.parent))
+        frozen = self.path.exists() and not writable and not Path(f"{self.path}-wal").exists()
+        return "file:" + quote(os.fsencode(self.path)) + "?immutable=1" * frozen
 
     def _format(self) -> int:
         version, application, tables = self.rows(
@@ -123,6 +131,8 @@ class Connection:
             yield
         except sqlite3.DatabaseError as error:
             cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if str(error).startswith("Could not decode"):  # Python's own, so it has no code
+                cause = _DAMAGED
             if cause is None:
                 raise
             raise self._error(cause) from error

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from .. import limits
 from ..errors import InputError
 from ..trace import Detail, Trace
 from ..version import Version
@@ -35,6 +36,8 @@ class Task:
         """Refuse an input that this task cannot work on, before any call is spent."""
         if not input.strip():
             raise InputError("The input is empty. Give a question or a text to work on.")
+        if len(input) > limits.CELL_CHARS:
+            raise InputError(f"The input is over {limits.CELL_CHARS:,} characters. Shorten it.")
 
     def values(self, input: str) -> dict[str, str]:
         """What the prompts' placeholders stand for."""

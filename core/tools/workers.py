@@ -24,6 +24,7 @@ class Workers:
         self._slots = threading.Semaphore(size)
         self._lock = threading.Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
+        self._busy: set[subprocess.Popen[bytes]] = set()
 
     def ask(self, request: Mapping[str, Any], seconds: float) -> dict[str, Any]:
         """The worker's reply. Raises TimeoutError or ChildProcessError if it ends without one."""
@@ -33,11 +34,13 @@ class Workers:
             assert process.stdin and process.stdout
             started, reply = time.monotonic(), b""
             try:
+                self._busy.add(process)
                 with suppress(OSError):
                     process.stdin.write(line)
                     process.stdin.flush()
                     reply = process.stdout.readline()
             finally:
+                self._busy.discard(process)
                 if not reply.endswith(b"\n"):
                     _stop(process)
             if not reply.endswith(b"\n"):
@@ -47,7 +50,9 @@ class Workers:
         return dict(json.loads(reply))
 
     def close(self) -> None:
-        """End the idle workers."""
+        """End every worker. A request that is under way fails."""
+        for process in self._busy.copy():
+            process.kill()
         with self._lock:
             while self._idle:
                 _stop(self._idle.pop())

@@ -61,6 +61,13 @@ def database_name(setting: str) -> str:
     return {"": "the music store", "chinook": "Chinook"}.get(setting) or Path(setting).name
 
 
+def agrees_to_open(path: str) -> bool:
+    """Ask before opening a path that an imported file names."""
+    session.require("manage")
+    text.notice(f"This run was imported. It names the file {path}.")
+    return st.toggle("Open that file on this computer", key=f"open {path}")
+
+
 def schema_browser(setting: str, key: str = "schema") -> None:
     """One table or view at a time, so hundreds cost no more than ten."""
     with text.explained():

@@ -33,12 +33,22 @@ def create(
     return typed.start(session.store(), system.version, trace, case=case, fork=fork, owner=owner)
 
 
-def fork(run: Run, result: Result, trace: Trace, **settings: Any) -> str:
-    """Store `trace`, a changed copy of `result`'s, to go on with other `settings`."""
+def version_of(run: Run) -> Version:
+    """The version to go on with. A file from elsewhere does not choose what is read here."""
     if run.version is None or run.version.function:
         raise InputError("This trace was made outside Redraft, so it cannot be continued here.")
+    if run.foreign_paths:
+        raise InputError(
+            f"This run was imported, and would read {run.foreign_paths[0]} on this computer. "
+            "Choose the data yourself, and ask the question again."
+        )
+    return run.version
+
+
+def fork(run: Run, result: Result, trace: Trace, **settings: Any) -> str:
+    """Store `trace`, a changed copy of `result`'s, to go on with other `settings`."""
     origin = Fork(run.name, result.case.id, result.repeat, len(trace.steps))
-    version = run.version
+    version = version_of(run)
     if run.origin != "typed" or (version.model, version.base_url) != session.chosen_model():
         version = session.on_chosen_model(version)  # else a critic that the visitor named stays
     return create(replace(version, **settings), trace, result.case, origin)

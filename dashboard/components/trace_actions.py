@@ -91,8 +91,7 @@ def hint(run: Run, result: Result, number: int, words: str) -> None:
 
 
 def rewrite(run: Run, trace: Trace, step_id: int, words: str, tool: str) -> Trace:
-    assert run.version is not None
-    toolbox = session.system(session.on_chosen_model(run.version)).toolbox
+    toolbox = session.system(session.on_chosen_model(live.version_of(run))).toolbox
     assert toolbox is not None
     return steering.edited(trace, step_id, words, toolbox, tool)
 

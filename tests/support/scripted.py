@@ -65,7 +65,7 @@ class Dies:
 class ScriptedServer:
     """Replies come from the script, then from the `respond` function, and then are a 400."""
 
-    def __init__(self, delay=0.0, token_delay=0.0):
+    def __init__(self, delay=0.0, token_delay=0.0, port=0):
         self.delay = delay
         self.token_delay = token_delay
         self.requests = []
@@ -76,7 +76,7 @@ class ScriptedServer:
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._connections = set()
-        self._http = _Server(("127.0.0.1", 0), _Handler)
+        self._http = _Server(("127.0.0.1", port), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 
