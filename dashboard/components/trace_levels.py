@@ -100,7 +100,11 @@ def _cards(shown: list[tuple[Run, Result]]) -> None:
                 case=result.case.id,
                 repeat=result.repeat or None,
             )
-    text.plain("One question shows how the levels work, not which is better.", "muted")
+    text.plain(
+        "One question shows how the levels work, not which is better. "
+        "The first live call may include the model's start.",
+        "muted",
+    )
     links.link("compare", "Compare whole runs", ":material/compare_arrows:")
 
 

@@ -1,7 +1,6 @@
 """A whole run: where it goes wrong, and the cases behind each bar."""
 
 from collections.abc import Mapping
-from typing import cast
 
 import streamlit as st
 
@@ -12,7 +11,6 @@ from redraft.core.records import Run, Status
 from redraft.core.store import traces
 from redraft.core.store.results import Filter
 from redraft.core.tools.text import counted
-from redraft.core.trace import Trouble
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text, trace_actions
 
@@ -95,11 +93,11 @@ def _filters() -> Filter:
             args=("search",),
         )
         outcome = select("Outcome", "outcome", {key: each[0] for key, each in _OUTCOMES.items()})
-        names = {key or "none": name for key, (name, _) in TROUBLES.items()}
+        names: dict[str, str] = {key or "none": name for key, (name, _) in TROUBLES.items()}
         trouble = select("Trouble", "trouble", {"": "With or without", **names})
     return Filter(
         _OUTCOMES[outcome][1],
-        cast(Trouble, trouble) if trouble in TROUBLES else None,
+        trouble if trouble in TROUBLES else None,
         search.strip(),
         untroubled=trouble == "none",
     )
@@ -133,7 +131,6 @@ def _cases(run: Run, only: Filter, total: int) -> None:
                 "Outcome": words.GRADES[outcome.grade.status],
                 "Question": outcome.case.input[:300],
                 "Troubles": ", ".join(TROUBLES[name][0].lower() for name in outcome.troubles),
-                "Answer": outcome.output[:300],
             }
             for outcome in found
         ],
@@ -142,9 +139,8 @@ def _cases(run: Run, only: Filter, total: int) -> None:
         height=420 if len(found) > 11 else "content",
         column_config={
             "Outcome": st.column_config.TextColumn(width=75),
-            "Question": st.column_config.TextColumn(width=320),
-            "Troubles": st.column_config.TextColumn(width=190),
-            "Answer": st.column_config.TextColumn(width=160),
+            "Question": st.column_config.TextColumn(width=420),
+            "Troubles": st.column_config.TextColumn(width=250),
         },
         on_select=opened,
         selection_mode="single-cell",

@@ -168,6 +168,7 @@ def test_uploaded_tables_are_browsed_and_a_question_runs_at_four_levels(page, se
     make_run(open_store(), server)
     visit(page, "/trace?run=react&view=levels")
     press(page, "Run them live")
+    page.wait_for_url("**levels=typed**")
     cards = page.locator(".trace-level")
     expect(cards).to_have_count(4)
     for place, calls in enumerate((1, 2, 3, 2)):
