@@ -1,9 +1,8 @@
 """Small named JSON values: the chosen model, prices, pinned examples. Never a key."""
 
-import json
 from typing import Any
 
-from .codec import to_json
+from .codec import from_json, to_json
 from .connection import Connection
 
 
@@ -13,7 +12,7 @@ class Settings:
 
     def get(self, name: str, default: Any = None) -> Any:
         value = self._db.value("SELECT value FROM settings WHERE name = ?", (name,))
-        return default if value is None else json.loads(value)
+        return default if value is None else from_json(value)
 
     def set(self, name: str, value: object) -> None:
         self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, to_json(value))])

@@ -1,0 +1,92 @@
+"""Other processes: a server that dies, a model that does not fit, children that must not stay."""
+
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
+from urllib.parse import urlsplit
+
+import pytest
+from commands import done, redraft
+from faults import children_of, is_alive, wait_until
+from scripted import Dies, Hang, ScriptedServer
+
+from redraft.core.errors import ModelUnavailableError
+from redraft.core.models import client, embedded
+
+# The command line, with two workers started. tests/live does this with the model and charts.
+WITH_WORKERS = """
+import signal, sys
+from redraft.core.cli import main
+from redraft.core.evaluation import checks
+from redraft.core.resources import open_database
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+checks.pattern("a", "a")
+open_database("")
+print(flush=True)
+sys.exit(main(sys.argv[1:]))
+"""
+LEAVES_A_QUERY = """
+import threading, time
+from redraft.core import limits
+from redraft.core.resources import open_database
+from redraft.core.tools import sql
+
+limits.QUERY_SECONDS = 150
+endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT COUNT(*) FROM n"
+threading.Thread(target=open_database("").query, args=(endless,), daemon=True).start()
+while not sql._WORKERS._busy:
+    time.sleep(0.01)
+print(flush=True)
+input()
+"""
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+
+
+@pytest.mark.parametrize("ending", ["exit", "SIGINT", "SIGTERM", "SIGKILL"])
+def test_no_worker_outlives_the_command_line(store, ending):
+    waits_for_input = [sys.executable, "-P", "-c", WITH_WORKERS, "reflect", "text", "-"]
+    with subprocess.Popen(waits_for_input, **PIPES) as parent:
+        parent.stdout.readline()
+        children = children_of(parent.pid)
+        if ending != "exit":
+            parent.send_signal(getattr(signal, ending))
+        parent.communicate()
+    assert len(children) == 2
+    wait_until(lambda: not any(map(is_alive, children)))
+
+
+def test_a_query_that_is_under_way_ends_with_its_parent():
+    with subprocess.Popen([sys.executable, "-P", "-c", LEAVES_A_QUERY], **PIPES) as parent:
+        parent.stdout.readline()
+        (worker,) = children_of(parent.pid)
+        parent.communicate(b"\n")
+    wait_until(lambda: not is_alive(worker), 30)
+
+
+def test_a_model_that_the_system_kills_while_it_loads_is_one_message(tmp_path, monkeypatch):
+    script = tmp_path / "serve.py"
+    script.write_text("import os; input(); os.kill(os.getpid(), 9)")
+    monkeypatch.setattr(embedded, "SCRIPT", script)
+    with pytest.raises(ModelUnavailableError, match="too large for this computer's memory"):
+        embedded.running(tmp_path / "large.gguf", 1)
+
+
+def test_a_server_that_dies_in_mid_run_loses_no_case(store, evaluation, server, monkeypatch):
+    clock = SimpleNamespace(sleep=lambda seconds: None, perf_counter=client.time.perf_counter)
+    monkeypatch.setattr(client, "time", clock)
+    server.script("word0", "word1", Dies("wor"))
+    answer = server._respond
+
+    def die(body):
+        server.__exit__()
+        return Hang()
+
+    server.respond(die)
+    ran = redraft(*evaluation, "--name", "a")
+    assert ran.code == 3 and "--name a" in ran.err
+    assert store.results.summary("a").passed == 2 and store.results.summary("a").failed == 0
+    with ScriptedServer(port=urlsplit(server.url).port).respond(answer) as again:
+        assert done(*evaluation, "--name", "a")["passed"] == 12
+    assert len(again.requests) == 10
