@@ -7,6 +7,7 @@ from redraft.core.version import Version
 
 
 def test_from_the_sentence_to_a_broken_case_and_the_report(page, tmp_path):
+    page.context.set_default_timeout(150_000)  # a cold start loads Plotly and scipy
     store = open_store()
     for name, marks in (("old", "1100000000"), ("new", "1011111111")):
         case = {"input": HOSTILE, "tags": {"kind": HOSTILE}}
