@@ -1,6 +1,8 @@
 """A whole run: where it goes wrong, and the cases behind each bar."""
 
+import textwrap
 from collections.abc import Mapping
+from html import escape
 
 import streamlit as st
 
@@ -14,7 +16,7 @@ from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text, trace_actions
 
-_PAGE = 50
+_PAGE = 12
 _OUTCOMES: dict[str, tuple[str, tuple[Status, ...]]] = {
     "": ("Any outcome", ()),
     "pass": ("✓ Passed", ("pass",)),
@@ -113,36 +115,26 @@ def _cases(run: Run, only: Filter, total: int) -> None:
     page = min(links.get_number("page"), last)
     found = results.outcomes(run.name, only, _PAGE, page * _PAGE)
 
-    def opened() -> None:
-        for row, _ in st.session_state["trace-cases"].selection.cells:
-            trace_actions.show(run.name, found[row].case.id, found[row].repeat)
-
     with st.container(horizontal=True, vertical_alignment="center"):
         place = f" Page {page + 1} of {last + 1}." if last else ""
-        text.plain(f"{count:,} of {counted(total, 'trace')}. Click one to open it.{place}", "muted")
+        text.plain(f"{count:,} of {counted(total, 'trace')}.{place}", "muted")
         for label, to in (("Earlier", page - 1), ("Later", page + 1)) if last else ():
             outside = not 0 <= to <= last
             st.button(
                 label, size="small", disabled=outside, on_click=links.put, kwargs={"page": to}
             )
-    st.dataframe(
-        [
-            {
-                "Outcome": words.GRADES[outcome.grade.status],
-                "Question": outcome.case.input[:300],
-                "Troubles": ", ".join(TROUBLES[name][0].lower() for name in outcome.troubles),
-            }
-            for outcome in found
-        ],
-        key="trace-cases",
-        hide_index=True,
-        height=420 if len(found) > 11 else "content",
-        column_config={
-            "Outcome": st.column_config.TextColumn(width=75),
-            "Question": st.column_config.TextColumn(width=420),
-            "Troubles": st.column_config.TextColumn(width=250),
-        },
-        on_select=opened,
-        selection_mode="single-cell",
-        alt="The traces that fit the filters",
-    )
+    for place, outcome in enumerate(found):
+        troubles = (text.badge(TROUBLES[name][0].lower(), "critique") for name in outcome.troubles)
+        question = escape(textwrap.shorten(outcome.case.input, 200, placeholder=" …"))
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button(
+                "Open",
+                key=f"trace-open-{place}",
+                size="small",
+                on_click=trace_actions.show,
+                args=(run.name, outcome.case.id, outcome.repeat),
+            )
+            st.html(
+                f'<div class="prose">{text.grade_badge(outcome.grade)} {question} '
+                f"{' '.join(troubles)}</div>"
+            )

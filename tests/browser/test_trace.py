@@ -145,10 +145,7 @@ def test_a_run_leads_to_its_cases_and_is_presented(page, server):
     page.locator(".js-plotly-plot .bars .point").nth(2).click(force=True)
     expect(page.get_by_text("1 of 4 traces")).to_be_visible()
     assert "trouble=invented" in page.url
-    expect(page.get_by_test_id("glide-cell-1-0")).to_contain_text("Loop")
-    settle(page)
-    page.locator(".dvn-scroller").hover(position={"x": 190, "y": 50})
-    page.locator(".dvn-scroller").click(position={"x": 200, "y": 50}, delay=100)
+    press(page, "Open")
     expect(line.locator(".trace-invented").first).to_contain_text("Observation: 42")
 
     visit(page, "/trace?run=react&case=tracks&present=1")

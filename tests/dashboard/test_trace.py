@@ -76,7 +76,9 @@ def test_stored_runs_that_share_a_question_are_set_side_by_side(store, server):
     pair = shown(visit(view="pair"))
     assert pair.count(f"<b>{QUESTION}</b>") == 2
     assert "First difference, at step 1" in pair
-    assert "1 of 4 traces" in shown(visit(view="run", search="BABBLE", outcome="fail"))
+    app = visit(view="run", search="BABBLE", outcome="fail")
+    assert "1 of 4 traces" in shown(app)
+    assert "Not understood" in press(app, "Open")
 
 
 def test_a_stale_link_says_what_is_missing(store, server):
