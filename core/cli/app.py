@@ -1,5 +1,6 @@
 """Running a command, and turning whatever goes wrong into one message and an exit code."""
 
+import gc
 import importlib
 import io
 import os
@@ -20,6 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser().parse_args(argv)
     if args.command is None:
         return _open_dashboard(args.port, args.no_browser, args.share)
+    if argv is None:
+        gc.set_threshold(50_000)  # imports and large files make many objects, and few are garbage
     out = _claim_stdout() if argv is None else sys.stdout
     terminal = Terminal(out, sys.stderr, args.json)
     module, function = args.handler.split(":")

@@ -14,6 +14,7 @@ from ..records import Grade, GraderInfo, Result, Run, Summary
 from ..store import Store
 from ..tasks import TASKS
 from ..toml_files import suggest
+from ..trace import Trace
 from ..version import Version
 from .archive import is_archive, read_archive
 from .message_logs import with_messages_key
@@ -111,14 +112,19 @@ def _result(
     if not graders:
         failed = Grade("error", trace.error) if trace.stop == "error" else None
         return Result(case, trace, failed or scored or _NOT_GRADED, own, repeat=found.repeat)
-    steps = tuple(
-        replace(step, text=read(step.text)) if step.kind in ("draft", "revision") else step
-        for step in trace.steps
-    )
-    result = grade(case, replace(trace, steps=steps), graders, Budget(), found.repeat)
+    result = grade(case, _as_read(trace, read), graders, Budget(), found.repeat)
     if scored and scores_first and trace.stop != "error":
         return Result(case, trace, scored, (*own, *result.grades), repeat=found.repeat)
-    return replace(result, trace=trace, grades=(*result.grades, *own))
+    grades = (*result.grades, *own)
+    return Result(case, trace, result.grade, grades, result.round_grades, found.repeat)
+
+
+def _as_read(trace: Trace, read: Callable[[str], str]) -> Trace:
+    texts = [read(s.text) if s.kind in ("draft", "revision") else s.text for s in trace.steps]
+    if texts == [step.text for step in trace.steps]:  # as most are, and copying is slow
+        return trace
+    steps = zip(trace.steps, texts, strict=True)
+    return replace(trace, steps=tuple(replace(step, text=text) for step, text in steps))
 
 
 def _run(name: str, file: Upload, outputs: Sequence[Output], graders: Sequence[GraderInfo]) -> Run:
