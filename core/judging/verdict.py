@@ -66,7 +66,7 @@ def _leaning(agreement: Agreement) -> str:
 def _next_step(agreement: Agreement, level: Trust, needed: int | None) -> str:
     kappa = agreement.deciding_kappa
     if needed == 0:
-        return "There are enough labels to say so."
+        return "That verdict is settled: it needs no more grades."
     if needed:
         aim = "show whether it can be trusted outright" if level == "some" else "settle it"
         labels = "label" if needed == 1 else "labels"
