@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..tools.chart import Rendered
 
 _NAMED = re.compile(r"^Table: *(\S+) *\Z", re.MULTILINE)
+_REFUSED = re.compile(r"""(?:no field|The mark) ["']([^"']+)["']""")
 _FENCE = "```csv\n"
 _SAMPLE_ROWS = 3
 
@@ -82,6 +83,11 @@ class Chart(Task):
     def read(self, reply: str) -> str:
         spec = read_json(reply)
         return json.dumps(spec, ensure_ascii=False) if isinstance(spec, dict) else reply.strip()
+
+    def without_fault(self, output: str, feedback: str) -> str:
+        for name in _REFUSED.findall(feedback):
+            output = output.replace(f'"{name}"', "___")
+        return output
 
     def feedback(self, trace: Trace) -> Feedback:
         drawn = draw(trace.input, trace.output)
