@@ -12,7 +12,7 @@ _BLANK = "___"
 _NO_ROW = "No row has the"
 _NO_SUCH = re.compile(r"(?:no such \w+|ambiguous column name): (\S+)")
 _WHERE = re.compile(r"\bWHERE\b.*", re.IGNORECASE | re.DOTALL)
-_COMPARED = re.compile(r"(\w+)\W? *= *('(?:[^']|'')+')")
+_COMPARED = re.compile(r"\b(\w++)\W? *+= *('(?:[^']|'')+')")
 
 
 def likely_tables(database: Database, question: str) -> str:

@@ -11,7 +11,7 @@ from functools import cache
 from .sql import Database, Table
 from .text import clip, counted
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|(\w+)""")
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\[\]]*)\]|(\w+)""")
 _MISSING = re.compile(r"(no such column|no such table|ambiguous column name): (.+)")
 _HELP_LINE_CHARS = 300
 _HELP_TABLES = 4

@@ -30,6 +30,11 @@ def check_reflection(store):
     assert (judged.grader, judged.score, judged.call.model) == ("judge", 2, "scripted")
 
 
+def schema(store):
+    rows = store.db.rows("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
+    return {name: sql.split() for name, sql in rows}
+
+
 def check_label(store):
     (label,) = store.labels.all("reflect")
     note = "Model-written. Ça va 😀"
@@ -46,6 +51,7 @@ def test_a_workspace(folder, tmp_path):
     path.write_bytes(gzip.decompress((folder / "redraft.sqlite.gz").read_bytes()))
     store = Store(path)
     store.db.check()
+    assert schema(store) == schema(Store(tmp_path / "new.sqlite")), "append a migration"
     check_reflection(store)
     check_label(store)
     origins = {run.origin for run in store.runs.all()} | {store.runs.get("fork").origin}
