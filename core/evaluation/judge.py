@@ -72,10 +72,11 @@ class Judge:
         else:
             return Grade("ungraded", "A pairwise criterion needs a pair of outputs.")
         prompts = Prompts([Path(__file__).parent / "prompts"], {})
+        prompt = "pairwise" if criterion.pairwise else "scale" if criterion.scale else "judge"
         budget.spend()
         try:
             call = self.model.complete(
-                prompts.messages("pairwise" if criterion.pairwise else "judge", **values),
+                prompts.messages(prompt, **values),
                 schema=_schema(options),
                 temperature=_REPEAT_TEMPERATURE if sample and not criterion.pairwise else 0.0,
                 max_tokens=160 if self.model.embedded else None,

@@ -15,10 +15,10 @@ class Suggestion:
 
 
 _SUGGESTIONS = (
+    Suggestion("Does a clearer prompt help?", "sample-invoice-vague", "sample-invoice-clear"),
     Suggestion(
         "Does feedback help reflection?", "sample-sql-reflect-no-feedback", "sample-sql-reflect"
     ),
-    Suggestion("Does a clearer prompt help?", "sample-invoice-vague", "sample-invoice-clear"),
     Suggestion("Is reflection better than one try?", "sample-sql-direct", "sample-sql-reflect"),
     Suggestion("Is reflection better than a vote?", "sample-sql-vote", "sample-sql-reflect"),
     Suggestion("Is ReAct better than one tool call?", "sample-agent-route", "sample-agent-react"),

@@ -1,6 +1,5 @@
 """From a table of outputs, scores, steps or messages to cases with their traces and scores."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -14,12 +13,11 @@ from .grid import excerpt
 from .message_logs import read_message_log
 from .step_logs import Steps, read_step_log, stop_of
 from .table import Table
-from .values import read_grades, read_numbers
+from .values import is_summary, read_grades, read_numbers
 from .write import unguard
 
 ROLES = ("id", "input", "output", "reference", "score", "group")
 SCORES = "imported"  # the grader that scores made elsewhere are stored under
-_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|summe|gesamt|average|mean|overall):?", re.I)
 
 Chosen = Mapping[str, str | None]  # the column that a user named for each role
 
@@ -67,7 +65,7 @@ def read_outputs(table: Table, chosen: Chosen, dates: bool = False) -> list[Outp
             steps += (Step(1, "error", grade.reason),)
         stop = stop_of(steps, stops[i], f"{table.name}, row {table.lines[i]}")
         found.append(Output(case, repeat, Trace(case.input, steps, stop), grade))
-        if _TOTAL.fullmatch(case.id) and not (case.input or found[-1].trace.output):
+        if is_summary(case.id) and not (case.input or found[-1].trace.output):
             raise InputError(
                 f"{table.name}, row {table.lines[i]}: {excerpt(case.id)} looks like a summary of "
                 "the other rows. Remove it, or give it an input if it is a case."

@@ -191,3 +191,9 @@ def _bad_cell(table: Table, column: str, text: str, problem: str) -> InputError:
     return InputError(
         f"{table.name}, row {line}: {excerpt(text)} in the column {excerpt(column)} {problem}"
     )
+
+
+def is_summary(label: str) -> bool:
+    """Whether a row with this label sums up the others, as a spreadsheet's last row often does."""
+    words = r"(?:(?:grand |sub)?totals?|summe|gesamt|average|mean|overall):?"
+    return bool(re.fullmatch(words, label.strip(), re.IGNORECASE))

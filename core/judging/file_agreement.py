@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..files.grid import excerpt
 from ..files.source import Source
 from ..files.table import Table, read_table
-from ..files.values import Grades, read_grade_columns
+from ..files.values import Grades, is_summary, read_grade_columns
 from .measure import Agreement, Kind, measure
 from .verdict import Verdict, verdict
 
@@ -29,6 +29,11 @@ def file_agreement(
         raise InputError("Name at least one column of people's grades.")
     names = [judge, *humans]
     table = read_table(source, expect=names)
+    if table.rows and is_summary(label := table.rows[-1][0]):
+        raise InputError(
+            f"{table.name}, row {table.lines[-1]}: {excerpt(label)} looks like a summary of the "
+            "other rows. Remove it, or give it another id if it is an item."
+        )
     columns = read_grade_columns(table, names)
     if len({table.find(name) for name in names}) < len(names):
         raise InputError("One column is named twice. Give the judge and each person their own.")

@@ -75,3 +75,10 @@ def test_ten_agreements_are_not_yet_a_verdict():
     said = verdict(measure([0, 1] * 5, [[0, 1] * 5], "pass_fail"))
     assert said.trust == "cannot_tell"
     assert f"About {said.labels_needed} more labels would settle it" in said.next_step
+
+
+def test_a_row_of_totals_is_not_taken_for_an_item(tmp_path):
+    file = tmp_path / "grades.csv"
+    file.write_text("id,judge,human\na,1,1\nb,0,1\nc,1,0\nTotal,2,2\n")
+    with pytest.raises(InputError, match=r"row 5: .Total. looks like a summary"):
+        file_agreement(file, "judge", ["human"])
