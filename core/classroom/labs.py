@@ -50,7 +50,7 @@ LABS: Mapping[str, Lab] = {
         "Lab 2: Measure ten invoices, and test one change",
         (
             ("Run two versions on the ten lab invoices", View("evaluate")),
-            ("On Compare, read the failures: wrong form, or wrong date?", None),
+            ("On Compare, sort the failures into wrong forms and wrong dates", None),
             ("Copy the better version, change one thing, and run it again", None),
         ),
         "What did you change, and why? What can ten cases show, and what can they not?",

@@ -33,7 +33,7 @@ def show() -> None:
         text.plain(f"The same lab as a Python script: docs/labs/{lab.script}", "muted")
     with result, st.container(border=True), text.explained():
         st.subheader("Hand it in", anchor=False)
-        student = " ".join(st.text_input("Your name, as you grade under it").split())
+        student = " ".join(st.text_input("Your name").split())
         findings = list(_findings(name, student))
         conclusion = st.text_area(lab.question, key=f"conclusion-{name}", persist_state="session")
         st.download_button(

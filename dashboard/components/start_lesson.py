@@ -4,13 +4,13 @@ from html import escape
 
 import streamlit as st
 
-from redraft.core.classroom.lesson import CLEAR, LESSON, REFLECTION
+from redraft.core.classroom.lesson import CLEAR, JUDGED, LESSON, REFLECTION
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.by_round import ByRound, by_round
 from redraft.core.records import Run
 from redraft.core.words import percent, provenance
 from redraft.dashboard import session
-from redraft.dashboard.components import guide, links, pickers, steps, text
+from redraft.dashboard.components import guide, links, pickers, rounds_cells, text
 
 _ARROW = '<div class="arrow" aria-hidden="true">→</div>'
 _VIEWS = {
@@ -22,12 +22,18 @@ _VIEWS = {
 
 
 def overview() -> None:
+    if session.owner() and st.button("Grade along with the class", type="primary"):
+        links.go("judge", run=JUDGED, view="grade")
     if run := session.store().runs.find(REFLECTION):
         _a_real_repair(run)
     stops, views = st.columns([2, 3], gap="large")
     with stops, st.container(gap=None, key="start-stops"):
-        if st.button("Start the lesson", shortcut="N", type="primary"):
-            guide.open_stop(1)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Start the lesson", shortcut="N", type="primary"):
+                guide.open_stop(1)
+            text.plain(
+                "Seven short stops, on real recordings. No model or network needed.", "muted"
+            )
         st.space("xsmall")
         for number, topic in enumerate(LESSON, 1):
             if st.button(f"{number}\\. {topic.title}", type="tertiary"):
@@ -50,7 +56,7 @@ def evaluation_parts() -> None:
         return
     case, summary = outcome.case, store.results.summary(run.name)
     criterion = "The output is the day by which the invoice must be paid, written YYYY/MM/DD."
-    system = _block(run.version.system) + _note(provenance(run))
+    system = _block(run.version.system) + rounds_cells.note(provenance(run))
     top = [
         _card("note", f"Case (one of {summary.cases})", _block(case.input), wide=True),
         _card("draft", "System", system),
@@ -59,15 +65,24 @@ def evaluation_parts() -> None:
     grade = f"{text.grade_badge(outcome.grade)}{_block(outcome.grade.reason)}"
     metric = _block(f"{summary.passed} of {summary.decided} pass", "start-big")
     bottom = [
-        _card("critique", "Criterion", _block(criterion) + _note("What counts as right.")),
+        _card(
+            "critique", "Criterion", _block(criterion) + rounds_cells.note("What counts as right.")
+        ),
         _card(
             "critique",
             "Reference",
-            _block(case.reference or "", "start-big") + _note("This case's right answer."),
+            _block(case.reference or "", "start-big")
+            + rounds_cells.note("This case's right answer."),
         ),
-        _card("feedback", "Grader", grade + _note("Code holds the output against the reference.")),
         _card(
-            "answer", "Metric", metric + _note(f"Accuracy: {percent(accuracy(store, run.name))}")
+            "feedback",
+            "Grader",
+            grade + rounds_cells.note("Code holds the output against the reference."),
+        ),
+        _card(
+            "answer",
+            "Metric",
+            metric + rounds_cells.note(f"Accuracy: {percent(accuracy(store, run.name))}"),
         ),
     ]
     st.html(_flow(top) + _flow(bottom))
@@ -78,26 +93,21 @@ def _a_real_repair(run: Run) -> None:
     if rounds.example not in rounds.fixed or rounds.example is None:
         return
     result = session.store().results.get(run.name, *rounds.example)
-    first, last = result.trace.rounds[0], result.trace.rounds[-1]
-    grades = result.round_grades[0], result.round_grades[-1]
-    cards = [
-        f'<div class="card hue-{step.kind}"><div class="start-head">{steps.heading(step)}'
-        f"{text.grade_badge(grade) if grade else ''}</div>"
-        f"{steps.body(step, code=grade is not None)}</div>"
-        for step, grade in (
-            (first.written, grades[0]),
-            (first.feedback, None),
-            (first.critique, None),
-            (last.written, grades[1]),
-        )
-        if step
-    ]
+    shown, turns = rounds_cells.Shown(run, result, diffs=True), result.trace.rounds
+    first = turns[0]
+    cells = {
+        "draft": rounds_cells.version_html(shown, first, None),
+        "feedback": first.feedback and rounds_cells.feedback_html(first.feedback),
+        "critique": first.critique and rounds_cells.critique_html(shown, first.critique),
+        "revision": rounds_cells.version_html(shown, turns[-1], first),
+    }
+    cards = [f'<div class="card hue-{kind}">{html}</div>' for kind, html in cells.items() if html]
     honest = (
         f"{provenance(run)}, a very small model. This case was picked because it improved: of "
         f"{rounds.results}, reflection fixed {len(rounds.fixed)} and broke {len(rounds.broken)}."
     )
     question = f'<div class="start-head"><b>{escape(result.case.input)}</b></div>'
-    st.html(f"{question}{_flow(cards)}{_note(honest)}")
+    st.html(f"{question}{_flow(cards)}{rounds_cells.note(honest)}")
 
 
 @st.cache_data(show_spinner=False, max_entries=4)
@@ -116,7 +126,3 @@ def _card(hue: str, name: str, html: str, wide: bool = False) -> str:
 
 def _block(words: str, style: str = "prose") -> str:
     return f'<div class="{style}">{escape(words)}</div>'
-
-
-def _note(words: str) -> str:
-    return _block(words, "muted")
