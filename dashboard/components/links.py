@@ -86,8 +86,10 @@ def select(
     st.session_state[key] = value
 
     def chosen() -> None:
-        put(**dict.fromkeys(clears))
-        put(**{parameter: st.session_state[key]})
+        picked = st.session_state.get(key, value)
+        if picked != value:  # a slow browser may report a select box that has gone
+            put(**dict.fromkeys(clears))
+            put(**{parameter: picked})
 
     st.selectbox(label, options, format_func=show, key=key, on_change=chosen, **widget)
     return value
