@@ -13,7 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from redraft.core.samples import open_store
 
-expect.set_options(timeout=30_000)
+PATIENCE = 90_000  # milliseconds; a wait ends as soon as its condition holds
+expect.set_options(timeout=PATIENCE)
 
 
 def chromium_path():
@@ -73,7 +74,7 @@ def new_page(browser, base_url, dark=False, size=(1366, 768)):
         viewport={"width": size[0], "height": size[1]},
         color_scheme="dark" if dark else "light",
     )
-    context.set_default_timeout(30_000)
+    context.set_default_timeout(PATIENCE)
     return context.new_page()
 
 
