@@ -12,7 +12,7 @@ from .evaluation import assemble
 from .evaluation.grading import GraderChoice, choose_graders
 from .evaluation.judge import Judge
 from .evaluation.run import Evaluation
-from .files.exports import run_frame
+from .exchange.exports import run_frame
 from .files.source import Upload
 from .records import Case, Summary
 from .samples import open_store
@@ -21,7 +21,7 @@ from .version import Version
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from .evaluation.compare import Comparison
+    from .comparison.compare import Comparison
     from .judging.measure import Agreement
     from .judging.rejudge import Judged
 
@@ -77,7 +77,7 @@ def load_run(run: RunName) -> "DataFrame":
 
 def compare(a: RunName, b: RunName) -> "Comparison":
     """Run B against run A, paired by case."""
-    from .evaluation.compare import compare_runs  # numpy and scipy are slow to import
+    from .comparison.compare import compare_runs  # numpy and scipy are slow to import
 
     return compare_runs(open_store(), _name(a), _name(b))
 
@@ -86,7 +86,7 @@ def assert_no_regression(
     a: RunName, b: RunName, *, fail_on_broken: bool = False, max_missing: float = 0.1
 ) -> None:
     """Fail a test if B is worse beyond noise, or if over `max_missing` of cases have no pair."""
-    from .evaluation import gate
+    from .comparison import gate
 
     __tracebackhide__ = True
     gate.assert_no_regression(compare(a, b), fail_on_broken=fail_on_broken, max_missing=max_missing)

@@ -11,7 +11,7 @@ NOTES = "Model-written science notes"
 
 def open_database(setting: str) -> Database:
     if setting == "chinook":
-        from .studies.download import chinook
+        from .files.download import chinook
 
         return Database(chinook())
     return Database(Path(setting).expanduser() if setting else bundled.music_store())

@@ -20,9 +20,9 @@ from redraft.core.agents.system import System
 from redraft.core.errors import InputError, RedraftError
 from redraft.core.evaluation.grading import choose_graders
 from redraft.core.evaluation.run import Evaluation, Progress
-from redraft.core.files.archive import archive_lines
 from redraft.core.files.cases import read_cases
 from redraft.core.store import Store
+from redraft.core.store.archive import archive_lines
 from redraft.core.version import Version
 from redraft.datasets import FOLDER
 

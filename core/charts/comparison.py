@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..evaluation.breakdown import OVERALL, Part
-from ..evaluation.cost import amount
-from ..evaluation.pairing import Pair
-from ..evaluation.wording import figure, gap, signed, with_interval
+from ..comparison.breakdown import OVERALL, Part
+from ..comparison.cost import amount
+from ..comparison.pairing import Pair
+from ..comparison.wording import figure, gap, signed, with_interval
 from ..stats.estimate import Estimate
 from ..stats.paired import Paired
 from .figure import Chart, chart, error_bars, label
@@ -52,6 +52,7 @@ def levels(sides: Mapping[str, Mapping[str, Estimate]], scored: bool) -> Chart:
         data.append(
             _points([e.value for e in estimates], [row + shift for row in range(len(names))], side)
             | {"error_x": error_bars(estimates), "text": texts}
+            | {"textposition": [_above(e.value, scored) for e in estimates]}
         )
     return chart(
         data,
@@ -227,6 +228,13 @@ def _points(x: Sequence[float | None], y: Sequence[float | None], side: str) -> 
         "cliponaxis": False,
         "hoverinfo": "none",
     }
+
+
+def _above(value: float | None, scored: bool) -> str:
+    """Where a point's text goes. Near an end of the axis it leans inwards, or it would be cut."""
+    if scored or value is None or 0.25 <= value <= 0.75:
+        return "top center"
+    return "top right" if value < 0.25 else "top left"
 
 
 def _colour(side: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from ..comparison.changes import changes
+from ..comparison.compare import compare_runs
 from ..errors import InputError
-from ..evaluation.changes import changes
-from ..evaluation.compare import compare_runs
 from ..judging.criteria import judges_of, rubric_of
 from ..judging.findings import pass_rates
 from ..judging.sheet import Standard, read_sheet

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
-from ..files.archive import Archive, archive_lines, read_archive
 from ..files.table import Upload, parse_json, read_text
 from ..records import Run
 from ..store import Store
+from ..store.archive import Archive, archive_lines, read_archive
 from ..store.codec import to_json
 
 PAGES = ("rounds", "trace", "judge", "compare")

@@ -7,11 +7,11 @@ from pathlib import Path
 from ..agents.function import import_function
 from ..agents.system import AGENTS, System, shared_url
 from ..evaluation.assemble import system_for, version_for
-from ..files.databases import keep
+from ..files.download import chinook
 from ..files.source import load
 from ..models.client import Model
 from ..models.weights import is_embedded
-from ..studies.download import chinook
+from ..tools.databases import keep
 from ..version import Version
 from .terminal import Terminal
 

@@ -4,12 +4,12 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from ..comparison.compare import Comparison, compare_runs
+from ..comparison.gate import MAX_MISSING, Gate, check_gate
+from ..comparison.pairing import pair_runs
+from ..comparison.wording import chance, with_interval
 from ..errors import InputError
-from ..evaluation.compare import Comparison, compare_runs
-from ..evaluation.gate import MAX_MISSING, Gate, check_gate
-from ..evaluation.pairing import pair_runs
-from ..evaluation.wording import chance, with_interval
-from ..files.report_markdown import comparison_markdown
+from ..exchange.report_markdown import comparison_markdown
 from ..files.write import write_atomically
 from ..samples import open_store_for
 from ..store import Store
@@ -47,7 +47,7 @@ def _report(store: Store, comparison: Comparison, gate: Gate | None, path: str) 
     if suffix == ".md":
         return comparison_markdown(store, comparison, gate)
     if suffix == ".html":
-        from ..files.report import comparison_html
+        from ..exchange.report import comparison_html
 
         return comparison_html(store, comparison)
     raise InputError(f"Cannot tell the format of {path}. End it in .html or .md.")

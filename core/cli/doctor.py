@@ -8,13 +8,13 @@ from functools import partial
 from .. import bundled, workspace
 from ..errors import ModelUnavailableError, RedraftError
 from ..files.cases import read_cases
+from ..files.download import CHINOOK, fetch, is_fetched, public_file
 from ..models import weights
 from ..models.client import Model
 from ..records import now
 from ..resources import open_database
 from ..samples import open_store
 from ..studies.catalogue import STUDIES, is_loaded, load_study
-from ..studies.download import CHINOOK, fetch, is_fetched, public_file
 from .choices import chosen_model
 from .terminal import Terminal, count, one_line
 

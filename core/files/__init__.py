@@ -1,1 +1,1 @@
-"""Users' files: the one table reader, imports and exports."""
+"""Reading files as people save them, writing them safely, and the checked download."""

@@ -1,1 +1,1 @@
-"""Published studies, fetched through a checked download."""
+"""Published studies, each read into the ordinary store."""

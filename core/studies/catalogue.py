@@ -5,11 +5,11 @@ from pathlib import Path
 from .. import bundled
 from ..errors import InputError
 from ..evaluation.run import cases_hash
+from ..files.download import Progress, fetch, is_fetched
 from ..records import Run
 from ..store import Store
 from ..toml_files import suggest
 from . import llm_rubric, llmbar, reflexion, self_refine, short_answers, spider_chinook
-from .download import Progress, fetch, is_fetched
 from .study import Study, StudyRun
 
 STUDIES: dict[str, Study] = {

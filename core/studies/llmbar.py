@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..evaluation.judge import pair_output
+from ..files.download import licence
 from ..records import Case, Credit, Grade, GraderInfo, Label, Result, overall
 from ..rubric import Criterion, Rubric
 from ..trace import Trace
-from .download import licence
 from .study import Study, StudyRun
 
 _REPO = "princeton-nlp/LLMBar"

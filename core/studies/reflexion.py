@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..files.download import licence
 from ..records import Case, Credit, Grade, GraderInfo, Result
 from ..trace import Step, ToolUse, Trace
-from .download import licence
 from .study import Study, StudyRun
 
 _REPO = "noahshinn/reflexion"

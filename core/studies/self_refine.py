@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..files.download import licence
 from ..records import Case, Credit, Grade, GraderInfo, Result
 from ..rubric import Criterion, Rubric
 from ..trace import Kind, Step, Trace
-from .download import licence
 from .study import Study, StudyRun
 
 _REPO = "madaan/self-refine"

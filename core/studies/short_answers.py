@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from ..files.download import licence
 from ..records import Case, Credit, Grade, GraderInfo, Label, Result
 from ..rubric import Criterion, Rubric
 from ..trace import Trace
-from .download import licence
 from .study import Study, StudyRun, read_rows
 
 _REPO = "Khan/llm-saq-scoring"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import workspace
+from ..files.download import CHINOOK, fetch, licence, public_file
 from ..files.write import csv_bytes, write_atomically
 from ..records import Case, Credit
-from .download import CHINOOK, fetch, licence, public_file
 from .study import Study, StudyRun
 
 _REPO = "ygan/Spider-Syn"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ..files.download import PublicFile, public_file
 from ..records import Credit, GraderInfo, Label, Result
-from .download import PublicFile, public_file
 
 Page = Literal["judge", "rounds", "trace", "compare", "evaluate"]
 

@@ -7,11 +7,11 @@ from html import escape
 
 import streamlit as st
 
+from redraft.core.comparison.breakdown import both_sides, cases_by_id
+from redraft.core.comparison.compare import Comparison
+from redraft.core.comparison.pairing import UNPAIRED, Pair, Pairing
+from redraft.core.comparison.wording import count, figure
 from redraft.core.evaluation import case_sets
-from redraft.core.evaluation.breakdown import both_sides, cases_by_id
-from redraft.core.evaluation.compare import Comparison
-from redraft.core.evaluation.pairing import UNPAIRED, Pair, Pairing
-from redraft.core.evaluation.wording import count, figure
 from redraft.core.records import Case, Result, Run
 from redraft.core.store.pairs import inputs
 from redraft.core.store.results import Filter

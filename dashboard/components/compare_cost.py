@@ -7,10 +7,10 @@ from html import escape
 import streamlit as st
 
 from redraft.core.charts import comparison as charts
-from redraft.core.evaluation import cost
-from redraft.core.evaluation.pairing import Level, Pairing, run_level
-from redraft.core.evaluation.related import on_same_cases
-from redraft.core.evaluation.wording import with_interval
+from redraft.core.comparison import cost
+from redraft.core.comparison.pairing import Level, Pairing, run_level
+from redraft.core.comparison.related import on_same_cases
+from redraft.core.comparison.wording import with_interval
 from redraft.core.records import Run
 from redraft.core.stats.estimate import Estimate
 from redraft.core.words import provenance

@@ -6,9 +6,9 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from redraft.core.evaluation import breakdown
-from redraft.core.evaluation.compare import Comparison, compare
-from redraft.core.evaluation.pairing import Pair, Pairing, pair_runs
+from redraft.core.comparison import breakdown
+from redraft.core.comparison.compare import Comparison, compare
+from redraft.core.comparison.pairing import Pair, Pairing, pair_runs
 from redraft.core.records import Run
 from redraft.dashboard import session
 from redraft.dashboard.components import links

@@ -5,14 +5,14 @@ from html import escape
 
 import streamlit as st
 
+from redraft.core.comparison import related
+from redraft.core.comparison.changes import changes, grader_name
+from redraft.core.comparison.compare import Comparison, compare_runs
+from redraft.core.comparison.pairing import Pairing
+from redraft.core.comparison.wording import VERDICTS
 from redraft.core.diff import diff_html
-from redraft.core.evaluation import related
-from redraft.core.evaluation.changes import changes, grader_name
-from redraft.core.evaluation.compare import Comparison, compare_runs
-from redraft.core.evaluation.pairing import Pairing
-from redraft.core.evaluation.wording import VERDICTS
-from redraft.core.files import report
-from redraft.core.files.report_markdown import comparison_markdown
+from redraft.core.exchange import report
+from redraft.core.exchange.report_markdown import comparison_markdown
 from redraft.core.records import Run
 from redraft.core.words import provenance
 from redraft.dashboard import session

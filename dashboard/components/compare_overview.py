@@ -5,11 +5,11 @@ from html import escape
 import streamlit as st
 
 from redraft.core.charts import comparison as charts
-from redraft.core.evaluation import breakdown
-from redraft.core.evaluation.breakdown import Part
-from redraft.core.evaluation.compare import Comparison
-from redraft.core.evaluation.pairing import Pairing
-from redraft.core.evaluation.wording import WHY_FEW, chance, count, gap, with_interval
+from redraft.core.comparison import breakdown
+from redraft.core.comparison.breakdown import Part
+from redraft.core.comparison.compare import Comparison
+from redraft.core.comparison.pairing import Pairing
+from redraft.core.comparison.wording import WHY_FEW, chance, count, gap, with_interval
 from redraft.core.stats.paired import Paired
 from redraft.dashboard.components import compare_data as data
 from redraft.dashboard.components import text

@@ -5,10 +5,10 @@ from html import escape
 import streamlit as st
 
 from redraft.core.charts import comparison as charts
-from redraft.core.evaluation import breakdown
+from redraft.core.comparison import breakdown
+from redraft.core.comparison.pairing import Pairing
+from redraft.core.comparison.wording import count
 from redraft.core.evaluation.by_round import Critic, critic_quality
-from redraft.core.evaluation.pairing import Pairing
-from redraft.core.evaluation.wording import count
 from redraft.core.records import Run
 from redraft.core.store.rounds import has_rounds, histories
 from redraft.core.words import percent

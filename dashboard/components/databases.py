@@ -6,10 +6,10 @@ import streamlit as st
 
 from redraft.core import jobs
 from redraft.core.errors import RedraftError
-from redraft.core.files import databases
+from redraft.core.files import download
 from redraft.core.files.source import Upload
 from redraft.core.resources import open_database
-from redraft.core.studies import download
+from redraft.core.tools import databases
 from redraft.core.tools.schema import quoted
 from redraft.core.tools.sql import Table
 from redraft.core.tools.text import counted

@@ -7,12 +7,12 @@ import streamlit as st
 
 from redraft.core.errors import InputError
 from redraft.core.evaluation import case_sets
-from redraft.core.files.archive import is_archive, read_archive
-from redraft.core.files.imports import import_run
-from redraft.core.files.message_logs import with_messages_key
-from redraft.core.files.outputs import layout_of
+from redraft.core.exchange.imports import import_run
+from redraft.core.exchange.message_logs import with_messages_key
+from redraft.core.exchange.outputs import layout_of
 from redraft.core.files.source import Upload, read_text
 from redraft.core.files.table import Table
+from redraft.core.store.archive import is_archive, read_archive
 from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, links, tables, text

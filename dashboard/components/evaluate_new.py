@@ -42,7 +42,7 @@ def new_evaluation() -> None:
     why = forms.why_run_again(session.store(), form, run, digest) if run else ""
     kept = bool(run and form.b and not why)
     label = "Evaluate A" if not form.b else "Evaluate B" if kept else "Evaluate A and B"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="evaluate-controls"):
         evaluate_cases.picker(form)
         evaluate_options.graders(form)
         evaluate_options.run_options(form)

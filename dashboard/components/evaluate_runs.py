@@ -8,7 +8,7 @@ import streamlit as st
 from redraft.core.evaluation import case_sets
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.batch import Tally, batch_of
-from redraft.core.files import exports
+from redraft.core.exchange import exports
 from redraft.core.records import Run
 from redraft.core.store import Store
 from redraft.core.tools.text import counted
@@ -27,7 +27,7 @@ def runs_tab() -> None:
     if not runs:
         text.notice("There are no runs yet. Evaluate a version, or import outputs.")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="evaluate-run"):
         run = pickers.pick_run(runs, clears=())
         resume = _actions(run)
     if resume:
@@ -123,7 +123,7 @@ def _exports(run: Run) -> None:
 
 
 def _report(store: Store, name: str) -> bytes:
-    from redraft.core.files.report import run_html
+    from redraft.core.exchange.report import run_html
 
     return run_html(store, name).encode(errors="replace")
 

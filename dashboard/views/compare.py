@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from redraft.core.evaluation.pairing import Pairing
-from redraft.core.evaluation.related import on_same_cases, partner
+from redraft.core.comparison.pairing import Pairing
+from redraft.core.comparison.related import on_same_cases, partner
 from redraft.core.records import Run
 from redraft.dashboard import session
 from redraft.dashboard.components import (

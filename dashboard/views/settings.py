@@ -40,6 +40,16 @@ def local_form(current: str) -> str:
     return f"local:{file}" if file else ""
 
 
+def key_box(provider: str, base_url: str) -> str:
+    """Another address empties a box that holds a key. An empty box stays, as it may be in use."""
+    edition, typed_for = st.session_state.get("key-box", (0, None))
+    edition += typed_for not in (None, base_url)
+    box = f"key {provider} {edition}"
+    key = st.text_input("API key", type="password", key=box, autocomplete="off")
+    st.session_state["key-box"] = (edition, base_url if key else None)
+    return key
+
+
 def remote_form(provider: str, current: str, current_url: str) -> tuple[str, str, str]:
     preset = PROVIDERS.get(provider)
     same = provider == provider_of(current, current_url)
@@ -51,8 +61,7 @@ def remote_form(provider: str, current: str, current_url: str) -> tuple[str, str
         hint = "http://localhost:8000/v1"
         base_url = st.text_input("Base URL", current_url, placeholder=hint, key="url").strip()
     if not preset or preset.key_variable:
-        box = f"key {provider} {base_url}"  # another address gets an empty box
-        key = st.text_input("API key", type="password", key=box, autocomplete="off")
+        key = key_box(provider, base_url)
         variable = f" Leave it empty to use {preset.key_variable}." if preset else ""
         st.caption(f"It goes only to this address, and is forgotten when Redraft stops.{variable}")
     if not name or not (preset or base_url):  # with no address, the key would go to OpenAI

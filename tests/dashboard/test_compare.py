@@ -5,7 +5,7 @@ from paired_runs import HOSTILE, add_run, result
 from streamlit.testing.v1 import AppTest
 
 from redraft import dashboard
-from redraft.core.evaluation import cost
+from redraft.core.comparison import cost
 from redraft.core.samples import open_store
 from redraft.core.version import Version
 

@@ -7,14 +7,19 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from redraft.core.samples import open_store
 
 PATIENCE = 90_000  # milliseconds; a wait ends as soon as its condition holds
 expect.set_options(timeout=PATIENCE)
+
+_unanswered = {}  # the pages that have asked for a run of the script, and how far it has come
 
 
 def chromium_path():
@@ -75,7 +80,28 @@ def new_page(browser, base_url, dark=False, size=(1366, 768)):
         color_scheme="dark" if dark else "light",
     )
     context.set_default_timeout(PATIENCE)
-    return context.new_page()
+    page = context.new_page()
+    page.on("websocket", partial(_follow_reruns, page))
+    return page
+
+
+def _follow_reruns(page, connection):
+    """The page looks idle until a slow server takes up a click, so watch what the two say."""
+
+    def sent(frame):
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            _unanswered[page] = "asked"
+
+    def received(frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session") and page in _unanswered:
+            _unanswered[page] = "started"
+        elif message.HasField("script_finished") and _unanswered.get(page) == "started":
+            del _unanswered[page]
+
+    connection.on("framesent", sent)
+    connection.on("framereceived", received)
 
 
 def settle(page):
@@ -86,6 +112,9 @@ def settle(page):
     )
     for _ in range(2):
         page.wait_for_timeout(250)
+        give_up = time.monotonic() + 30  # a click on a fragment that has gone gets no answer
+        while page in _unanswered and time.monotonic() < give_up:
+            page.wait_for_timeout(50)
         page.wait_for_selector(idle)
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
 

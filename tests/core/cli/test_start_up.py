@@ -8,8 +8,8 @@ import pytest
 from commands import done, redraft, using
 
 from redraft.core import bundled
-from redraft.core.files.archive import read_archive
 from redraft.core.samples import open_store_for, read_sample
+from redraft.core.store.archive import read_archive
 
 HEAVY = {"huggingface_hub", "numpy", "openai", "pandas", "plotly", "pydantic", "scipy"}
 HEAVY |= {"sqlite_utils", "streamlit"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from redraft.core.classroom import pins
-from redraft.core.files.imports import import_run
+from redraft.core.exchange.imports import import_run
 from redraft.core.files.source import Upload
 from redraft.core.records import Fork, Label, Run
 from redraft.core.store import Store

@@ -20,11 +20,11 @@ from redraft.core.charts import agreement, comparison
 from redraft.core.classroom import labs, pins
 from redraft.core.errors import InputError
 from redraft.core.evaluation import form
-from redraft.core.files.archive import archive_lines
 from redraft.core.files.source import Upload
 from redraft.core.records import Case, Grade, GraderInfo, Result, Run
 from redraft.core.rubric import Criterion, Rubric
 from redraft.core.stats.estimate import Estimate
+from redraft.core.store.archive import archive_lines
 from redraft.core.tools.sql import Database
 from redraft.core.trace import Picture, Step, Trace
 from redraft.core.version import Version

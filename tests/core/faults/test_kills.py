@@ -13,9 +13,9 @@ from commands import done
 from faults import command, dump, in_child, statements
 from paired_runs import add_run, result
 
-from redraft.core.files.archive import archive_lines
 from redraft.core.records import Label, Run
 from redraft.core.samples import open_store
+from redraft.core.store.archive import archive_lines
 
 
 @pytest.fixture

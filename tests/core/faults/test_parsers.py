@@ -16,8 +16,8 @@ from redraft.core.agents.system import System
 from redraft.core.classroom import pins
 from redraft.core.errors import InputError, ToolError
 from redraft.core.evaluation.judge import read_grade
-from redraft.core.files.exports import run_csv, run_jsonl
-from redraft.core.files.imports import import_run
+from redraft.core.exchange.exports import run_csv, run_jsonl
+from redraft.core.exchange.imports import import_run
 from redraft.core.files.source import Upload
 from redraft.core.judging.editing import read_rules, write_rules
 from redraft.core.prompts import Prompts

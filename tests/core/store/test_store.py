@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from redraft.core.errors import InputError, WorkspaceError
-from redraft.core.files.archive import read_archive, stored_lines
 from redraft.core.records import Case, Credit, Fork, Grade, GraderInfo, Label, Result, Run
 from redraft.core.rubric import Criterion, Rubric
 from redraft.core.store import Store
+from redraft.core.store.archive import read_archive, stored_lines
 from redraft.core.store.results import Filter
 from redraft.core.trace import (
     Call,

@@ -3,12 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
+from ..files.grid import column_key
+from ..files.write import csv_bytes
 from ..records import Run
 from ..store import Store
+from ..store.archive import stored_lines
 from ..store.grades import Item
-from .archive import stored_lines
-from .grid import column_key
-from .write import csv_bytes
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -11,10 +11,10 @@ from math import isfinite
 from typing import Any
 
 from ..errors import InputError
+from ..files.table import parse_json
 from ..records import Label, Result, Run
-from ..store import Store
-from ..store.codec import to_json
-from .table import parse_json
+from . import Store
+from .codec import to_json
 
 FORMAT = 1
 

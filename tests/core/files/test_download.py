@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from redraft.core.errors import InputError
-from redraft.core.studies import download
-from redraft.core.studies.download import PublicFile, chinook, fetch, is_fetched, public_file
+from redraft.core.files import download
+from redraft.core.files.download import PublicFile, chinook, fetch, is_fetched, public_file
 
 DATA = b"x" * 100_000
 FILE = PublicFile("owner/repo", "abc", "data/a b.csv", hashlib.sha256(DATA).hexdigest(), len(DATA))

@@ -1,13 +1,13 @@
 import pytest
 from paired_runs import HOSTILE, add_run, result
 
+from redraft.core.comparison.changes import changes
+from redraft.core.comparison.compare import compare_runs
+from redraft.core.comparison.gate import assert_no_regression, check_gate
+from redraft.core.comparison.pairing import pair_runs
+from redraft.core.comparison.wording import signed
 from redraft.core.errors import InputError
-from redraft.core.evaluation.changes import changes
-from redraft.core.evaluation.compare import compare_runs
-from redraft.core.evaluation.gate import assert_no_regression, check_gate
-from redraft.core.evaluation.pairing import pair_runs
-from redraft.core.evaluation.wording import signed
-from redraft.core.files.report_markdown import comparison_markdown
+from redraft.core.exchange.report_markdown import comparison_markdown
 from redraft.core.records import GraderInfo, Run
 from redraft.core.store import Store
 from redraft.core.version import Version

@@ -8,12 +8,12 @@ from pathlib import Path, PurePath
 
 from .. import workspace
 from ..errors import InputError
-from ..tools.csv_database import database_from_tables, distinct
-from ..tools.sql import Database
+from ..files.source import Upload, load
+from ..files.table import read_table
+from ..files.write import write_atomically
 from ..trace import Rows
-from .source import Upload, load
-from .table import read_table
-from .write import write_atomically
+from .csv_database import database_from_tables, distinct
+from .sql import Database
 
 _SQLITE = b"SQLite format 3\0"
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from ..errors import InputError
+from ..files.cases import read_cases
+from ..files.grid import excerpt
+from ..files.table import Table
+from ..files.values import is_summary, read_grades, read_numbers
+from ..files.write import unguard
 from ..records import Case, Grade, Status
 from ..trace import Step, Trace
-from .cases import read_cases
 from .exports import COLUMNS, GRADES_COLUMN
-from .grid import excerpt
 from .message_logs import read_message_log
 from .step_logs import Steps, read_step_log, stop_of
-from .table import Table
-from .values import is_summary, read_grades, read_numbers
-from .write import unguard
 
 ROLES = ("id", "input", "output", "reference", "score", "group")
 SCORES = "imported"  # the grader that scores made elsewhere are stored under

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..agents.toolbox import action_text
 from ..errors import InputError
+from ..files.grid import column_key, excerpt
+from ..files.jsontext import parse_json
+from ..files.table import Table
 from ..trace import Call, Message, Step
-from .grid import column_key, excerpt
-from .jsontext import parse_json
 from .step_logs import Steps, numbered, tool_use
-from .table import Table
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _FAILED = re.compile(r'\s*(error\b|traceback \(|\{\s*"error"\s*:\s*["{])', re.IGNORECASE)

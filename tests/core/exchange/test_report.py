@@ -3,8 +3,8 @@ from html.parser import HTMLParser
 import pytest
 from paired_runs import HOSTILE, add_run, result
 
-from redraft.core.evaluation.compare import compare_runs
-from redraft.core.files.report import comparison_html, run_html
+from redraft.core.comparison.compare import compare_runs
+from redraft.core.exchange.report import comparison_html, run_html
 from redraft.core.store import Store
 from redraft.core.version import Version
 

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from .. import workspace
 from ..errors import InputError
-from ..files.write import write_atomically
+from .write import write_atomically
 
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30

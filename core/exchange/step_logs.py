@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from ..errors import InputError
+from ..files.grid import column_key, excerpt
+from ..files.jsontext import parse_json
+from ..files.table import Table
+from ..files.values import read_numbers
 from ..toml_files import suggest
 from ..trace import Kind, Step, Stop, ToolUse
-from .grid import column_key, excerpt
-from .jsontext import parse_json
-from .table import Table
-from .values import read_numbers
 
 Steps = tuple[Step, ...]
 

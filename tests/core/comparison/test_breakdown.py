@@ -4,12 +4,12 @@ import pytest
 from paired_runs import GRADES, add_run, result
 
 from redraft.core import bundled
+from redraft.core.comparison import breakdown, cost
+from redraft.core.comparison.compare import compare_runs
+from redraft.core.comparison.pairing import pair_runs
+from redraft.core.comparison.related import opening_pair
 from redraft.core.errors import InputError
-from redraft.core.evaluation import breakdown, cost
 from redraft.core.evaluation.case_sets import save_set
-from redraft.core.evaluation.compare import compare_runs
-from redraft.core.evaluation.pairing import pair_runs
-from redraft.core.evaluation.related import opening_pair
 from redraft.core.files.cases import read_cases
 from redraft.core.records import Grade, Run
 from redraft.core.store import Store

@@ -2,8 +2,8 @@ import pytest
 
 from redraft.core import bundled
 from redraft.core.errors import InputError
-from redraft.core.files.databases import keep
 from redraft.core.files.source import Upload
+from redraft.core.tools.databases import keep
 from redraft.core.tools.sql import Database
 
 

@@ -10,11 +10,11 @@ from .. import words
 from ..charts import comparison as charts
 from ..charts.figure import Chart
 from ..charts.palette import css_variables
+from ..comparison import breakdown, cost, wording
+from ..comparison.changes import changes, grader_name
+from ..comparison.compare import Comparison
+from ..comparison.pairing import UNPAIRED, Pairing, pair_runs, run_level
 from ..diff import diff_html
-from ..evaluation import breakdown, cost, wording
-from ..evaluation.changes import changes, grader_name
-from ..evaluation.compare import Comparison
-from ..evaluation.pairing import UNPAIRED, Pairing, pair_runs, run_level
 from ..records import Run, Status
 from ..store import Store
 from ..store.results import Filter

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from redraft.core.errors import InputError
-from redraft.core.files.exports import run_csv, run_frame, run_jsonl
-from redraft.core.files.imports import import_run
+from redraft.core.exchange.exports import run_csv, run_frame, run_jsonl
+from redraft.core.exchange.imports import import_run
 from redraft.core.files.source import Upload
 from redraft.core.records import Case, Grade, GraderInfo, Label, Result, Run
 from redraft.core.store import Store

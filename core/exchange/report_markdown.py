@@ -4,11 +4,11 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from ..evaluation.changes import changes
-from ..evaluation.compare import Comparison
-from ..evaluation.gate import Gate
-from ..evaluation.pairing import UNPAIRED, Pair, pair_runs
-from ..evaluation.wording import chance, figure, with_interval
+from ..comparison.changes import changes
+from ..comparison.compare import Comparison
+from ..comparison.gate import Gate
+from ..comparison.pairing import UNPAIRED, Pair, pair_runs
+from ..comparison.wording import chance, figure, with_interval
 from ..records import Summary
 from ..store import Store
 from ..store.results import Filter

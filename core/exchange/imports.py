@@ -10,17 +10,17 @@ from ..errors import InputError
 from ..evaluation.graders import Grader, code_grader, function_grader
 from ..evaluation.grading import GraderChoice, grade
 from ..evaluation.run import cases_hash
+from ..files.source import Source, Upload, decode, load
+from ..files.table import Table, read_table
 from ..records import Grade, GraderInfo, Result, Run, Summary
 from ..store import Store
+from ..store.archive import is_archive, read_archive
 from ..tasks import TASKS
 from ..toml_files import suggest
 from ..trace import Trace
 from ..version import Version
-from .archive import is_archive, read_archive
 from .message_logs import with_messages_key
 from .outputs import SCORES, Output, read_outputs
-from .source import Source, Upload, decode, load
-from .table import Table, read_table
 
 _TASK_OF = {"date": "invoice", "sql": "sql", "chart": "chart"}  # whose replies a grader reads
 _NOT_GRADED = Grade("ungraded", "The file gives neither a score nor a reference.")

@@ -1,0 +1,1 @@
+"""Runs in and out: imports, exports and reports."""
