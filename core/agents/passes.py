@@ -57,12 +57,14 @@ class Pass:
         log = self._log
         log.budget.spend()
         watched = log.on_token is not None and self._parent is None
+        asked = time.perf_counter()
         self._call = model.complete(
             messages, repeat=log.repeat, on_token=self._token if watched else None, **settings
         )
         if self._call.cached:
             log.budget.refund()
-            self._zero -= self._call.seconds  # the trace shows what the work takes uncached
+        # A call counts for what its request took: no less if cached, no more after a start-up.
+        self._zero += time.perf_counter() - asked - self._call.seconds
         return self._call
 
     def add(
