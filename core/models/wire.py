@@ -7,6 +7,7 @@ us read the replies that break its assumptions.
 import json
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -26,36 +27,44 @@ class Wire:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self.endpoint = endpoint
         self._timeout = timeout
-        loopback = urlsplit(endpoint.base_url).hostname in ("localhost", "127.0.0.1", "::1")
-        self._client = openai.OpenAI(
-            base_url=endpoint.base_url,
+        # No proxy stands between us and this computer.
+        self._remote = urlsplit(endpoint.base_url).hostname not in ("localhost", "127.0.0.1", "::1")
+        self._tls = httpx2.create_ssl_context(trust_env=self._remote)
+        # A client for each request in flight. A shared one checks all its connections every time.
+        self._idle = [self._new_client()]
+
+    def send(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+        """Post the body. `on_text` gets all the content so far, after each streamed piece."""
+        try:
+            client = self._idle.pop()
+        except IndexError:
+            client = self._new_client()
+        try:
+            with closing(self._post(client, body)) as response:
+                if "event-stream" in response.headers.get("content-type", ""):
+                    return read_events(self._events(response), on_text)
+                return read_body(b"".join(self._chunks(response, lambda chunk: False)))
+        finally:
+            self._idle.append(client)
+
+    def _new_client(self) -> openai.OpenAI:
+        return openai.OpenAI(
+            base_url=self.endpoint.base_url,
             api_key="unset",  # the real one is added last, so the client cannot log it
             max_retries=0,
-            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+            timeout=httpx2.Timeout(self._timeout, connect=min(self._timeout, 10)),
             http_client=httpx2.Client(
                 follow_redirects=False,
-                trust_env=not loopback,  # no proxy stands between us and this computer
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+                trust_env=self._remote,
+                verify=self._tls,
                 event_hooks={"request": [self._sign]},
             ),
         )
 
-    def send(self, body: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
-        """Post the body. `on_text` gets all the content so far, after each streamed piece."""
-        response = self._post(body)
+    def _post(self, client: openai.OpenAI, body: dict[str, Any]) -> httpx2.Response:
+        url, content = f"{client.base_url}chat/completions", json.dumps(body, default=dict).encode()
         try:
-            if "event-stream" in response.headers.get("content-type", ""):
-                return read_events(self._events(response), on_text)
-            return read_body(b"".join(self._chunks(response, lambda chunk: False)))
-        finally:
-            response.close()
-
-    def _post(self, body: dict[str, Any]) -> httpx2.Response:
-        content = json.dumps(body, default=dict).encode()
-        try:
-            return self._client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=content, stream=True
-            )
+            return client.post(url, cast_to=httpx2.Response, content=content, stream=True)
         except openai.APIStatusError as error:
             response = error.response
             fault = Fault.of(response.status_code, response.content, _retry_after(response))
