@@ -10,7 +10,7 @@ STOPS: dict[Stop, str] = {
     "unchanged": "nothing changed",
     "answered": "answered",
     "step_limit": "step limit",
-    "cancelled": "stopped by a person",
+    "cancelled": "cut short",
     "error": "error",
 }
 

@@ -91,6 +91,8 @@ def follow(run: Run, result: Result, draw: Callable[[Result, jobs.Job | None], N
         return
     if job and job.notice:
         text.notice(job.notice, "warning")
+    if job and job.budget.ended and not session.may("spend"):
+        text.notice(job.budget.ended, "warning")
     if job and job.error and job.error != result.trace.error:
         text.notice(job.error, "error")
     # It may have ended since `result` was read.
