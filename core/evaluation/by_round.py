@@ -5,6 +5,7 @@ Every round is graded after the loop has ended, so no reference had a say in whe
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..records import Run
 from ..stats.estimate import Estimate
@@ -50,7 +51,7 @@ class ByRound:
     """A run's rounds. `change`, `fixed` and `broken` set the output against the first draft."""
 
     stages: tuple[Stage, ...]
-    change: Paired
+    pairs: tuple[tuple[float, float, str], ...]  # first draft, output and cluster, where graded
     fixed: Items
     broken: Items
     critic: Critic
@@ -60,6 +61,12 @@ class ByRound:
     scored: bool  # quality is a mean score, not a pass rate
     voted: bool  # the stages are independent drafts and their winner, not rounds
     example: Item | None  # the case that shows the loop best
+
+    @cached_property
+    def change(self) -> Paired:
+        """Worked out when asked for, since the test imports scipy."""
+        drafts, outputs, clusters = zip(*self.pairs, strict=True) if self.pairs else ((), (), ())
+        return (paired_scores if self.scored else paired_pass_fail)(drafts, outputs, clusters)
 
 
 def by_round(store: Store, run: str) -> ByRound:
@@ -82,11 +89,9 @@ def summarise(results: Sequence[History], voted: bool = False) -> ByRound:
     if voted and results:
         standing = _standing(results, finals, scored, len(results))
         stages.append(Stage("Winner", *standing, fixed, broken))
-    pairs = _pairs(results, drafts, finals, scored)
-    compare = paired_scores if scored else paired_pass_fail
     return ByRound(
         tuple(stages),
-        compare([p[1] for p in pairs], [p[2] for p in pairs], [p[0].cluster for p in pairs]),
+        tuple((a, b, result.cluster) for result, a, b in _pairs(results, drafts, finals, scored)),
         fixed,
         broken,
         critic_quality(results),
