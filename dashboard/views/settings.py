@@ -45,7 +45,8 @@ def key_box(provider: str, base_url: str) -> str:
     edition, typed_for = st.session_state.get("key-box", (0, None))
     edition += typed_for not in (None, base_url)
     box = f"key {provider} {edition}"
-    key = st.text_input("API key", type="password", key=box, autocomplete="off")
+    with st.container(key="settings-key"):
+        key = st.text_input("API key", type="password", key=box, autocomplete="off")
     st.session_state["key-box"] = (edition, base_url if key else None)
     return key
 
