@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -10,6 +11,9 @@ from ..errors import CancelledError
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
+
+_FEW = 8  # jobs at once
+_GATHER_SECONDS = 0.03
 
 
 def in_parallel(
@@ -44,8 +48,14 @@ def in_parallel(
     try:
         while running:
             news = [ended.get()]
+            try:
+                if news[0] and running > _FEW:  # a write for each result would slow them all
+                    time.sleep(_GATHER_SECONDS)
+            except KeyboardInterrupt as stop:
+                errors.insert(0, stop)
+                running = 0
             news += [ended.get() for _ in range(ended.qsize())]
-            running -= news.count(None)
+            running = max(0, running - news.count(None))
             if batch := [done for item in news if item for done in item]:
                 yield batch
     finally:

@@ -19,6 +19,9 @@ from .completion import Completion, Fault, read_body, read_events
 from .providers import Endpoint
 
 PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "user-agent"}
+# `_sign` would drop these, and it is quicker never to build them.
+_ABOUT_US = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
+_UNBUILT: dict[str, Any] = {f"X-Stainless-{name}": openai.omit for name in _ABOUT_US}
 
 
 class Wire:
@@ -29,6 +32,7 @@ class Wire:
         self._timeout = timeout
         # No proxy stands between us and this computer.
         self._remote = urlsplit(endpoint.base_url).hostname not in ("localhost", "127.0.0.1", "::1")
+        self._own_headers = endpoint.key_variable == "OPENAI_API_KEY"
         self._tls = httpx2.create_ssl_context(trust_env=self._remote)
         # A client for each request in flight. A shared one checks all its connections every time.
         self._idle = [self._new_client()]
@@ -52,6 +56,7 @@ class Wire:
             base_url=self.endpoint.base_url,
             api_key="unset",  # the real one is added last, so the client cannot log it
             max_retries=0,
+            default_headers=None if self._own_headers else _UNBUILT,
             timeout=httpx2.Timeout(self._timeout, connect=min(self._timeout, 10)),
             http_client=httpx2.Client(
                 follow_redirects=False,
@@ -77,7 +82,7 @@ class Wire:
     def _sign(self, request: httpx2.Request) -> None:
         """The client adds headers from OPENAI_* variables. They are for that address alone."""
         headers = request.headers
-        if self.endpoint.key_variable != "OPENAI_API_KEY":
+        if not self._own_headers:
             request.headers = headers = httpx2.Headers(
                 [p for p in headers.items() if p[0] in PLAIN_HEADERS or p[0].startswith("content-")]
             )
