@@ -42,4 +42,8 @@ def css_variables() -> str:
     """`--blue` and the like, and a class `hue-KIND` that sets `--hue`."""
     inks = "".join(f"--{hue}:light-dark({light},{dark});" for hue, (light, dark) in INK.items())
     classes = "".join(f".hue-{thing}{{--hue:var(--{hue})}}" for thing, hue in HUE.items())
-    return f":root{{{inks}}}{classes}"
+    # A diagram is drawn for one theme, and is not drawn again when the visitor changes theme.
+    diagrams = "".join(
+        f'text[fill="{ink}"]{{fill:var(--{hue})}}' for hue, pair in INK.items() for ink in pair
+    )
+    return f":root{{{inks}}}{classes}{diagrams}"

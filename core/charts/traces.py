@@ -76,6 +76,8 @@ def waterfall(trace: Trace) -> Chart:
         f"Time and tokens of {len(steps)} steps, {trace.seconds:.1f} seconds in all. "
         f"The slowest is step {names[slowest]}, at {steps[slowest].seconds:.1f} seconds.",
         height=110 + 24 * len(steps),
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"}
+        | {"traceorder": "normal"},
         barmode="stack",
         xaxis={"domain": [0, 0.6], "title": {"text": "seconds"}, "rangemode": "tozero"},
         xaxis2={"domain": [0.67, 1], "title": {"text": "tokens"}, "anchor": "y"},
@@ -100,6 +102,7 @@ def trouble_chart(tallies: Sequence[Tally], results: int) -> Chart:
             "x": counts,
             "text": [f"{name[0] * (status != 'ungraded')} {n:,}" if n else "" for n in counts],
             "textangle": 0,
+            "insidetextfont": {"color": "black", "size": 14},
             "customdata": [[tally.trouble or "none", status] for tally in tallies],
             "hovertext": [TROUBLES[tally.trouble][1] for tally in tallies],
             "hovertemplate": f"%{{x}} {name}<br>%{{hovertext}}<extra></extra>",

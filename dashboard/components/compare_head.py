@@ -138,7 +138,7 @@ def _examples(runs: Sequence[Run]) -> None:
 
     with st.container(gap="xsmall", width=420):
         for pair in related.suggestions(runs):
-            st.button(pair.question, on_click=choose, args=(pair,), type="tertiary")
+            st.button(pair.question, on_click=choose, args=(pair,), width="stretch")
         studies.offer("compare")
 
 

@@ -9,6 +9,7 @@ from redraft.core import jobs
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.batch import Batch, Tally, run_all
 from redraft.core.evaluation.form import Form
+from redraft.core.judging.criteria import judges_of
 from redraft.core.records import Run
 from redraft.core.store.results import Filter
 from redraft.core.tools.text import counted
@@ -114,4 +115,6 @@ def open_link(run: Run) -> None:
     first = store.results.outcomes(run.name, limit=1)
     trace = store.results.get(run.name, first[0].case.id, first[0].repeat).trace if first else None
     page = "trace" if trace and trace.of("action", "plan", "answer") else "rounds"
+    if run.credit and judges_of(run) and not (trace and trace.of("action", "critique")):
+        page = "judge"  # a study of judges has outputs, and no steps to show
     links.link(page, f"Open on {page.title()}", run=run.name)

@@ -51,7 +51,8 @@ def _table(runs: Sequence[Run]) -> None:
             "Accuracy": st.column_config.NumberColumn(
                 format="%.0f%%", help="Passed, out of passed, failed and errors."
             ),
-            "n": column(help="The results that the figure is taken over."),
+            "n": column(help="The results that the figure is taken over.", width=60),
+            "Notes": column(width=140),
         },
         placeholder="",
         key="evaluate-runs",

@@ -113,7 +113,8 @@ def _counts(choice: Choice, found: Agreement) -> None:
         "errors", lambda: session.store().results.summary(choice.run.name).errors
     ):
         left_out.append(f"{errors:,} where the system failed")
-    notes.append(f"Left out, and never scored as zero: {', '.join(left_out) or 'none'}.")
+    told = f"Left out, and never scored as zero: {', '.join(left_out)}."
+    notes.append(told if left_out else "No output was left out.")
     if choice.criterion.pairwise:
         notes.append("The judge's grade is its winner in the original order. Bias shows both.")
     elif len(sheet.samples) > 1:

@@ -1,5 +1,6 @@
 """What moves the judge that should not, and the kinds of output on which it is weakest."""
 
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
@@ -40,7 +41,7 @@ def _position(choice: Choice) -> None:
     original, swapped = (exact_agreement(order, sheet.held) for order in sheet.samples)
     tiles(
         tile("Same winner in both orders", found.consistent),
-        tile("Lean to the first, in points", figures.in_points(found.lean), form="+.0f"),
+        tile("Lean to the first, in points", figures.in_points(found.lean), form="+.1f"),
     )
     tiles(
         tile("Agrees, in the original order", original, "exact agreement"),
@@ -76,7 +77,7 @@ def _length(choice: Choice) -> None:
         _answer(found.correlation, "longer outputs", "shorter outputs")
         + f" This compares only outputs that {choice.standard.who} graded alike.",
     )
-    tiles(tile("Favour for length", found.correlation, "correlation", "+.2f"))
+    tiles(tile("Favour for length", _named(choice, found.correlation), "correlation", "+.2f"))
 
 
 def _slices(choice: Choice) -> None:
@@ -89,7 +90,7 @@ def _slices(choice: Choice) -> None:
     rows = "".join(
         f"<tr><td>{escape(each.tag.replace('_', ' '))}</td><td>{escape(each.value)}</td>"
         f"<td>{each.exact.n:,}</td><td>{_cell(each.exact, '.0%')}</td>"
-        f"<td>{_cell(each.kappa, '.2f')}</td></tr>"
+        f"<td>{_cell(_named(choice, each.kappa), '.2f')}</td></tr>"
         for each in found
     )
     kappa = "weighted kappa" if choice.criterion.scale else "Cohen's kappa"
@@ -100,9 +101,14 @@ def _slices(choice: Choice) -> None:
     )
 
 
+def _named(choice: Choice, estimate: Estimate) -> Estimate:
+    """The statistics speak of people, but the judge may be held against a code grader."""
+    return replace(estimate, undefined=estimate.undefined.replace("people", choice.standard.who))
+
+
 def _cell(estimate: Estimate, form: str) -> str:
     if estimate.value is None:
-        return f'<span class="muted">{escape(estimate.undefined)}</span>'
+        return f'<span class="muted">{text.term("no figure", estimate.undefined)}</span>'
     interval = f"({estimate.low:{form}} to {estimate.high:{form}})"
     return f'<b>{estimate.value:{form}}</b> <span class="muted">{interval}</span>'
 

@@ -1,5 +1,7 @@
 """How well the raters agree with each other, and whether the judge does as well as one of them."""
 
+import streamlit as st
+
 from redraft.core.charts.agreement import kappa_chart
 from redraft.core.judging import findings
 from redraft.dashboard.components import judge_choice, text
@@ -24,10 +26,12 @@ def show(choice: Choice) -> None:
     if alpha is None or not alpha.n:
         figures.headline(
             "Is the judge as good as a person? That needs two people who graded the same outputs.",
-            f"It is now held against: {choice.standard.title}. Every rater gets the same order "
+            f"It is now held against {choice.standard.who}. Every rater gets the same order "
             "in the grading queue, so a second person's labels will overlap with the first's.",
         )
-        judge_choice.view_button("Grade some yourself", "grade", "edit", primary=True)
+        with st.container(horizontal=True):
+            judge_choice.view_button("Grade some yourself", "grade", "edit", primary=True)
+            judge_choice.view_button("See a published study", "studies", "school")
         return
     names, found = choice.cached("beside", lambda: findings.beside_people(sheet))
     sentence, trust = _SENTENCES[found.verdict]

@@ -74,8 +74,9 @@ def select(
     value = get(parameter)
     if value not in options:
         if value:
+            what = label.lower() if label[1:2].isalpha() else label  # "A, the run to beat"
             text.notice(
-                f'This link names "{value}" ({label.lower()}), which is not in this workspace. '
+                f'This link names "{value}" ({what}), which is not in this workspace. '
                 "It may have been renamed or deleted, so another is shown.",
                 "warning",
             )

@@ -61,7 +61,8 @@ def facts(trace: Trace) -> str:
         counts = [count for call in calls for count in (call.prompt_tokens, call.reply_tokens)]
         total = "tokens unknown" if None in counts else f"{sum(c or 0 for c in counts):,} tokens"
         parts += [text.term("calls", shown=counted(len(calls), "call"))]
-        parts += [text.term("tokens", shown=total), f"{trace.seconds:.1f} s"]
+        parts += [text.term("tokens", shown=total)]
+        parts += [f"{trace.seconds:.1f} s"] if trace.seconds else []  # a log may hold no times
     return " · ".join(parts)
 
 

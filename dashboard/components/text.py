@@ -20,7 +20,9 @@ _TONES = {"info": "draft", "good": "pass", "warning": "critique", "error": "erro
 
 
 def load_style() -> None:
-    st.html(f"<style>{_style()}</style>")
+    """Dialogs and popovers lie outside the element that Streamlit marks as light or dark."""
+    scheme = "dark" if is_dark() else "light"
+    st.html(f"<style>{_style()}body{{color-scheme:{scheme}}}</style>")
 
 
 @cache

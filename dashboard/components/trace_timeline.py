@@ -38,7 +38,7 @@ def row(trace: Trace, step: Step, depth: int = 0, dropped: bool = False, body: s
         f'<div class="trace-step trace-{step.kind} hue-{step.kind}{" trace-own" * step.by_person}" '
         f'style="margin-left:{min(depth, 4) * 1.3}rem">'
         f"<div>{steps.heading(step, _name(trace, step))}</div>"
-        f"<div>{body or steps.body(step)}{note}</div></div>"
+        f"<div>{body or steps.body(step, code=_is_query(step))}{note}</div></div>"
     )
 
 
@@ -78,8 +78,14 @@ def _group(name: str, rows: str, current: bool) -> str:
 
 def _name(trace: Trace, step: Step) -> str:
     if step.kind == "critique":
-        answered = any(other.kind == "answer" for other in trace.steps[: step.id])
-        return "Check" if answered else "Reflection on an earlier try" if not step.node else ""
+        before = {other.kind for other in trace.steps[: step.id]}
+        if "answer" in before:
+            return "Check"
+        return "" if step.node or "draft" in before else "Reflection on an earlier try"
     if number := inspection.number_in_plan(step):
         return f"Action {number}"
-    return "Query" if step.kind == "draft" and step.parent is not None else ""
+    return "Query" if _is_query(step) else ""
+
+
+def _is_query(step: Step) -> bool:
+    return step.kind == "draft" and step.parent is not None
