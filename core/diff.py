@@ -51,7 +51,10 @@ def diff_html(before: str, after: str, removed: bool = True, marks: Sequence[Spa
         if edit == "equal":
             parts.append(marked_html(text, marks, places[start]))
         else:
-            parts.append(_tagged("del", lost if removed else ""))
+            if removed and lost:
+                was_apart = start and old[old_start - 1][-1].isspace()
+                gap = " " if was_apart and not new[start - 1][-1].isspace() else ""
+                parts.append(gap + _tagged("del", lost))
             parts.append(_tagged("ins", text, marks, places[start]))
     return "".join(parts)
 

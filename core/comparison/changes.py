@@ -6,7 +6,7 @@ from ..records import GraderInfo, Run
 from ..version import Version
 
 _TEXTS = ("system", "criteria")
-_LABELS = {"system": "system prompt", "base_url": "endpoint", "critic_base_url": "critic endpoint"}
+_LABELS = {"system": "system message", "base_url": "endpoint", "critic_base_url": "critic endpoint"}
 
 
 @dataclass(frozen=True)

@@ -210,9 +210,11 @@ def _example(results: Sequence[History], fixed: Items) -> Item | None:
     """A fixed case if there is one, best if the critic then approved; else one that was revised."""
     repaired = set(fixed)
 
-    def telling(result: History) -> tuple[bool, bool, int]:
+    def telling(result: History) -> tuple[bool, bool, int, bool]:
         is_fixed = result.item in repaired
         critiqued = sum(mark.problems is not None for mark in result.versions)
-        return is_fixed, is_fixed and result.versions[-1].problems == 0, min(critiqued, 3)
+        approved = is_fixed and result.versions[-1].problems == 0
+        varied = len({mark.status for mark in result.versions}) > 1
+        return is_fixed, approved, min(critiqued, 3), varied
 
     return max(results, key=telling).item if results else None

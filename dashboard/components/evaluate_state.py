@@ -98,8 +98,9 @@ def remember(batch: Batch | None) -> None:
 
 
 def _recall(name: str, kind: type[Kept]) -> Kept | None:
+    plain: type = kind  # mypy does not know that a generic class can key a cache
     with suppress(ValidationError, InputError):
-        kept: Kept = _adapter(kind).validate_python(session.store().settings.get(name))
+        kept: Kept = _adapter(plain).validate_python(session.store().settings.get(name))
         return kept
     return None
 

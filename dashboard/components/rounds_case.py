@@ -36,6 +36,8 @@ def _draw(run: Run, result: Result, job: Job | None, remark: str) -> None:
         facts = f"{escape(rounds_head.about(run))} · {'Running' if job else steps.facts(trace)}"
         if run.origin == "typed" and trace.finished and result.grade.status == "ungraded":
             remark = f"Not graded. {result.grade.reason}"
+        if run.graders and run.graders[0].kind == "judge":
+            remark = f"{remark} A model gave these grades, and may be wrong.".strip()
         st.html(f'<div class="muted">{facts}</div>{note(remark)}')
         with st.container(horizontal=True, vertical_alignment="center"):
             if job:

@@ -116,8 +116,8 @@ def _cases(run: Run, only: Filter, total: int) -> None:
     found = results.outcomes(run.name, only, _PAGE, page * _PAGE)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        place = f" Page {page + 1} of {last + 1}." if last else ""
-        text.plain(f"{count:,} of {counted(total, 'trace')}.{place}", "muted")
+        where = f" Page {page + 1} of {last + 1}." if last else ""
+        text.plain(f"{count:,} of {counted(total, 'trace')}.{where}", "muted")
         for label, to in (("Earlier", page - 1), ("Later", page + 1)) if last else ():
             outside = not 0 <= to <= last
             st.button(

@@ -28,3 +28,7 @@ def test_a_mark_goes_on_across_a_change():
 def test_the_new_text_survives_whole(before, after):
     shown = diff_html(before, after, removed=False, marks=invented_spans(after, []))
     assert html.unescape(re.sub(r"</?(ins|mark)>", "", shown)) == after
+
+
+def test_a_deleted_word_keeps_the_space_before_it():
+    assert diff_html("wind power too.", "wind power.") == "wind power <del>too</del>."
