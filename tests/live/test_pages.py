@@ -1,0 +1,56 @@
+"""The pages on the real local-small, in Chromium. Right answers are not required."""
+
+import re
+
+from pages import settle, visit
+from playwright.sync_api import expect
+
+from redraft.core.evaluation import typed
+from redraft.core.models import weights
+from redraft.core.samples import open_store
+
+QUESTION = "How many playlists have a name that starts with M?"
+MODEL_TIME = 600_000  # milliseconds
+
+
+def typed_trace(store, strategy):
+    (run,) = (run for run in store.runs.all(["typed"]) if run.version.strategy == strategy)
+    trace = store.results.get(run.name, typed.CASE_ID).trace
+    assert trace.input == QUESTION
+    assert trace.stop != "error", trace.error
+    assert {call.model for call in trace.calls} == {weights.SMALL}
+    return trace
+
+
+def test_a_new_question_reflects_and_reacts_and_two_versions_are_compared(page):
+    weights.download(weights.SMALL)
+    store = open_store()
+    store.settings.set("model", {"name": weights.SMALL, "base_url": ""})
+    stopped = page.locator(".muted", has_text=f"Run on {weights.SMALL}").filter(has_text="Stopped:")
+
+    visit(page, "/rounds?ask=sql")
+    page.get_by_role("textbox", name="A question about the database").fill(QUESTION)
+    page.get_by_role("button", name=re.compile("Run$")).click()
+    expect(page.locator(".lead").first).to_contain_text(QUESTION)
+    expect(stopped).to_be_visible(timeout=MODEL_TIME)
+    rounds = typed_trace(store, "reflect").rounds
+    assert rounds[0].feedback and rounds[0].critique
+    expect(page.locator('[class*="st-key-rounds-column-main-"]')).to_have_count(len(rounds))
+
+    visit(page, "/trace")
+    page.get_by_role("textbox", name="Your question").fill(QUESTION)
+    page.get_by_role("button", name="Ask", exact=True).click()
+    expect(page.locator(".trace-question")).to_have_text(QUESTION)
+    expect(stopped).to_be_visible(timeout=MODEL_TIME)
+    expect(page.locator(".trace-step")).to_have_count(len(typed_trace(store, "react").steps))
+
+    visit(page, "/evaluate")
+    page.get_by_label("Only the first", exact=True).fill("3")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("3 cases, model-written")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Evaluate A and B").click()
+    page.wait_for_url(re.compile("/compare"), timeout=MODEL_TIME)
+    expect(page.get_by_text("3 cases").first).to_be_visible()
+    summaries = [store.results.summary(run.name) for run in store.runs.all(["live"])]
+    assert [(each.decided, each.errors) for each in summaries] == [(3, 0), (3, 0)]
