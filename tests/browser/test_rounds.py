@@ -74,12 +74,12 @@ def test_a_typed_question_streams_stops_fails_and_goes_on(page, server):
     expect(page.locator(".rounds-live")).to_contain_text("word word")
     expect(page.get_by_role("dialog")).to_have_count(0)
     press(page.get_by_test_id("stMain"), "Stop")
-    expect(page.get_by_text("Stopped: stopped by a person")).to_be_visible()
+    expect(page.get_by_text("Stopped: cut short")).to_be_visible()
 
     server.token_delay = 0
     server.script(objection("No such table."), Failure(400, "Out of order."))
     press(page, "Continue")
-    expect(page.get_by_role("alert")).to_contain_text("Out of order.")
+    expect(page.get_by_role("alert")).to_contain_text("status 400: Out of order")
     expect(columns(page).first).to_contain_text("No such table.")
     server.script(RIGHT, APPROVAL)
     press(page, "Retry from here")
