@@ -17,6 +17,7 @@ from ..words import percent
 
 REFLECTION = "sample-sql-reflect"
 WITHOUT_FEEDBACK = "sample-sql-reflect-no-feedback"
+INVOICES = "sample-invoice-reflect"
 AGENT = "sample-agent-react"
 VAGUE, CLEAR = "sample-invoice-vague", "sample-invoice-clear"
 JUDGED = "sample-sql-direct"
@@ -50,16 +51,17 @@ class Topic:
 
 
 def _reflection(store: Store) -> Example:
-    rounds = by_round(store, REFLECTION)
+    rounds = by_round(store, INVOICES)
     study = None
     if store.runs.find(name := "study-self-refine"):
         said = f"GPT-4, graded by itself: {verdict(by_round(store, name))}"
         study = said, View("rounds", {"run": name})
     return Example(
-        View("rounds", {"run": REFLECTION, "case": rounds.example[0] if rounds.example else ""}),
+        View("rounds", {"run": INVOICES, "case": rounds.example[0] if rounds.example else ""}),
         "A model writes a draft, critiques it, and writes a revision. Each column below is one "
         "round. The pass and fail marks were added afterwards: the model never saw them.",
-        f"No. Over the whole recording: {verdict(rounds)}",
+        f"No, so measure it. On these invoices: {verdict(rounds)} "
+        f"On the next stop's SQL questions: {verdict(by_round(store, REFLECTION))}",
         study,
     )
 
@@ -168,7 +170,7 @@ LESSON = (
         "The three steps of reflection",
         "Open Prompt on a revision, to read all that the model was told.",
         "Does a second look always help?",
-        (REFLECTION,),
+        (INVOICES, REFLECTION),
         _reflection,
     ),
     Topic(
