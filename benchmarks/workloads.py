@@ -30,7 +30,8 @@ def add_enlarged(store: Store, sample: str, name: str, size: int) -> None:
     """Store a run of `size` cases, c0 onwards, that repeats a sample's whole traces and grades."""
     run, recorded, _ = read_sample(bundled.files("samples")[sample])
     results = []
-    for n, result in enumerate(islice(cycle(recorded), size)):
+    skipped = -size % len(recorded)  # so that runs of any size end on the same traces
+    for n, result in enumerate(islice(cycle(recorded), skipped, skipped + size)):
         group = result.case.group and f"{result.case.group} {n // len(recorded)}"
         results.append(replace(result, case=replace(result.case, id=f"c{n}", group=group)))
     digest = cases_hash([result.case for result in results])
