@@ -113,8 +113,12 @@ def _code_or_judge(store: Store) -> Example:
     judge, agreement = _agreement(store, CLEAR, "code")
     study = None
     if store.runs.find(name := "study-short-answers"):
-        said = trust.verdict(_agreement(store, name, "public")[1]).sentence
-        study = f"GPT-4o on students' short answers, where code cannot grade. {said}", _judge(name)
+        found = _agreement(store, name, "public")[1]
+        said = (
+            "In a published study, GPT-4o judged short answers that code cannot grade. It agreed "
+            f"with people on {found.matches} of {found.items}."
+        )
+        study = said, _judge(name)
     return Example(
         _judge(CLEAR, judge=judge, against="code"),
         "Code can grade whatever has one right answer, for free and the same way every time. A "
