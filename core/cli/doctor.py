@@ -11,12 +11,13 @@ from ..files.cases import read_cases
 from ..files.download import CHINOOK, fetch, is_fetched, public_file
 from ..models import weights
 from ..models.client import Model
+from ..plural import counted
 from ..records import now
 from ..resources import open_database
 from ..samples import open_store
 from ..studies.catalogue import STUDIES, is_loaded, load_study
 from .choices import chosen_model
-from .terminal import Terminal, count, one_line
+from .terminal import Terminal, one_line
 
 Found = tuple[str, str]  # "ok", or "absent" for what is optional; and what was seen
 
@@ -56,15 +57,15 @@ def _workspace(advance: weights.Progress) -> Found:
     free = shutil.disk_usage(workspace.home()).free / 1e9
     return (
         "ok",
-        f"{workspace.home()} holds {count(len(store.runs.all()), 'run')}; {free:,.1f} GB free.",
+        f"{workspace.home()} holds {counted(len(store.runs.all()), 'run')}; {free:,.1f} GB free.",
     )
 
 
 def _data(advance: weights.Progress) -> Found:
     cases = sum(len(read_cases(path)) for path in bundled.files("cases").values())
     tracks = open_database("").query("SELECT COUNT(*) FROM Track").rows[0][0]
-    samples = count(len(open_store().runs.all(["sample"])), "sample run")
-    return "ok", f"{count(cases, 'case')}, {samples}, and a music store of {tracks} tracks."
+    samples = counted(len(open_store().runs.all(["sample"])), "sample run")
+    return "ok", f"{counted(cases, 'case')}, {samples}, and a music store of {tracks} tracks."
 
 
 def _model(model: Model, may_fetch: bool, advance: weights.Progress) -> Found:

@@ -13,12 +13,13 @@ from ..evaluation.grading import GraderChoice, choose_graders
 from ..evaluation.judge import Judge
 from ..evaluation.run import Evaluation
 from ..models.client import Model
+from ..plural import counted
 from ..records import Case, Summary
 from ..samples import open_store_for
 from ..store import Store
 from .choices import chosen_system
 from .summaries import say_summary, summary_json
-from .terminal import Terminal, count
+from .terminal import Terminal
 
 
 def evaluate(args: Namespace, terminal: Terminal) -> None:
@@ -37,18 +38,18 @@ def evaluate(args: Namespace, terminal: Terminal) -> None:
     earlier = store.results.summary(name) if store.runs.find(name) else None
     summary = _run(evaluation, store, terminal)
     if earlier and (kept := earlier.results - earlier.errors):
-        terminal.note(f"Kept {count(kept, 'earlier result')}. To run afresh, use a new --name.")
+        terminal.note(f"Kept {counted(kept, 'earlier result')}. To run afresh, use a new --name.")
     missing = len(cases) * args.repeats - summary.results
     if terminal.as_json:
         terminal.result({**summary_json(store, summary), "missing": missing})
     say_summary(terminal, store, summary)
     if budget.ended:
-        terminal.note(f"{budget.ended} {count(missing, 'result')} to go. {_resume(name)}")
+        terminal.note(f"{budget.ended} {counted(missing, 'result')} to go. {_resume(name)}")
     if summary.errors and summary.errors == summary.results:
         first = store.results.outcomes(name, limit=1)[0].grade.reason
         raise ModelError(f"Every case ended in an error. The first: {first} {_resume(name)}")
     if summary.errors and not budget.ended:
-        terminal.note(f"{count(summary.errors, 'case')} ended in an error. {_resume(name)}")
+        terminal.note(f"{counted(summary.errors, 'case')} ended in an error. {_resume(name)}")
 
 
 def _run(evaluation: Evaluation, store: Store, terminal: Terminal) -> Summary:

@@ -13,12 +13,13 @@ from ..evaluation.judge import Judge
 from ..judging.criteria import rubric_of
 from ..judging.file_agreement import file_agreement
 from ..judging.rejudge import rejudge
+from ..plural import counted
 from ..records import Grade
 from ..samples import open_store
 from ..stats.estimate import Estimate
 from ..store import Store
 from .choices import chosen_model
-from .terminal import Terminal, count
+from .terminal import Terminal
 
 # Each figure's key in JSON, and its name for people.
 _FIGURES = {
@@ -55,7 +56,7 @@ def agreement(args: Namespace, terminal: Terminal) -> None:
         ("", "Value", "95% interval"), (_row(_FIGURES[key], f) for key, f in figures.items())
     )
     terminal.say(
-        f"\n{count(measured.items, 'item')} graded by both. Left out: {measured.ungraded:,} "
+        f"\n{counted(measured.items, 'item')} graded by both. Left out: {measured.ungraded:,} "
         f"ungraded, {measured.no_majority:,} with no majority."
     )
     if measured.kind == "category":
@@ -84,7 +85,7 @@ def judge(args: Namespace, terminal: Terminal) -> None:
     grades = {c.name: _first_grades(store, run.name, name, c.name) for c in rubric.criteria}
     tallies = {criterion: _tally(given) for criterion, given in grades.items()}
     terminal.result({"run": run.name, "judge": name, **asdict(judged), "criteria": tallies})
-    outputs = count(judged.chosen, "output")
+    outputs = counted(judged.chosen, "output")
     terminal.say(f"{shlex.quote(name)} judged {judged.judged:,} of {outputs}.\n", "bold")
     terminal.table(
         ("Criterion", "Passed", "Failed", "Scored", "Ungraded", "Mean score"),

@@ -2,9 +2,10 @@
 
 import textwrap
 
+from ..plural import counted
 from ..trace import Step, Trace
 from ..words import STOPS
-from .terminal import Terminal, count
+from .terminal import Terminal
 
 _STYLES = {
     "draft": "blue",
@@ -47,6 +48,6 @@ def say_step(terminal: Terminal, step: Step) -> None:
 
 
 def say_stop(terminal: Terminal, trace: Trace) -> None:
-    calls = count(len(trace.calls), "call")
+    calls = counted(len(trace.calls), "call")
     stop = f"Stopped: {STOPS[trace.stop]}" if trace.stop else "Not finished"
     terminal.say(f"{stop}. {calls}, {trace.seconds:.1f} s.", "dim")

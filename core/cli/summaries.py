@@ -3,10 +3,11 @@
 from dataclasses import asdict
 
 from ..evaluation.accuracy import accuracy
+from ..plural import counted
 from ..records import Summary
 from ..store import Store
 from ..store.results import Filter
-from .terminal import Terminal, count, one_line
+from .terminal import Terminal, one_line
 
 
 def summary_json(store: Store, summary: Summary) -> dict[str, object]:
@@ -27,10 +28,10 @@ def say_summary(terminal: Terminal, store: Store, summary: Summary) -> None:
     }
     parts = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
     repeats = f", {summary.results:,} results" if summary.results != summary.cases else ""
-    terminal.say(f"{count(summary.cases, 'case')}{repeats}: {parts or 'no results yet'}.")
+    terminal.say(f"{counted(summary.cases, 'case')}{repeats}: {parts or 'no results yet'}.")
     if summary.calls:
         cached = f" ({summary.cached_calls:,} from the cache)" if summary.cached_calls else ""
-        terminal.say(f"{count(summary.calls, 'call')}{cached}, {_tokens(summary)}.")
+        terminal.say(f"{counted(summary.calls, 'call')}{cached}, {_tokens(summary)}.")
     for what, only in (("error", Filter(("error",))), ("ungraded case", Filter(("ungraded",)))):
         for first in store.results.outcomes(summary.run, only, limit=1):
             terminal.say(f"First {what} ({first.case.id}): {one_line(first.grade.reason)}")
@@ -57,4 +58,4 @@ def _interval(store: Store, summary: Summary) -> tuple[float, float] | None:
 def _tokens(summary: Summary) -> str:
     if summary.prompt_tokens is None or summary.reply_tokens is None:
         return "tokens unknown"
-    return count(summary.prompt_tokens + summary.reply_tokens, "token")
+    return counted(summary.prompt_tokens + summary.reply_tokens, "token")

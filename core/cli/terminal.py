@@ -29,10 +29,6 @@ def one_line(text: str, limit: int = _CELL_CHARS) -> str:
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Terminal:
     """With `as_json`, only `result` reaches standard output. Without it, all but `result` does."""
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..plural import counted
 from .compare import Comparison
-from .wording import chance, count
+from .wording import chance
 
 MAX_MISSING = 0.1
 
@@ -30,7 +31,7 @@ def check_gate(
     if comparison.verdict == "worse":
         reasons.append(f"B is worse beyond noise ({chance(comparison.p_value)}).")
     if fail_on_broken and comparison.broken:
-        reasons.append(f"B broke {count(comparison.broken, 'case')}, and none may break.")
+        reasons.append(f"B broke {counted(comparison.broken, 'case')}, and none may break.")
     if not comparison.pairs:
         reasons.append("No case was graded in both runs, so nothing was compared.")
     elif comparison.missing_share > max_missing:

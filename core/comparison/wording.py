@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from ..plural import counted
 from ..records import Summary
 from ..stats.estimate import Estimate
 from ..stats.paired import Verdict
@@ -31,7 +32,7 @@ def sentence(measured: Measured, a: Summary, b: Summary) -> str:
     subject = "B" if test.verdict == "cannot_tell" else "it"
     text = (
         f"{VERDICTS[test.verdict]}: {subject} {up} {test.fixed:,} and {down} {test.broken:,} of "
-        f"{count(test.difference.n, 'case')}, {gap(test.difference, measured.scored)}"
+        f"{counted(test.difference.n, 'case')}, {gap(test.difference, measured.scored)}"
         f"{_price(a, b)}."
     )
     if test.verdict != "cannot_tell":
@@ -63,7 +64,7 @@ def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:
             yield f"{side} is unfinished: it has {summary.results:,} of {run.planned:,} results."
         if summary.errors:
             as_what = f"a score of {pairing.error_score:g}" if pairing.scored else "not passed"
-            yield f"{side} had {count(summary.errors, 'system error')}, counted as {as_what}."
+            yield f"{side} had {counted(summary.errors, 'system error')}, counted as {as_what}."
     yield from _left_out(pairing)
 
 
@@ -107,10 +108,6 @@ def chance(p_value: float | None) -> str:
     return "p < 0.0001" if p_value < 0.0001 else f"p = {round(p_value, 4):.3g}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _left_out(pairing: Pairing) -> Iterator[str]:
     moves = Counter(pair.move for pair in pairing.cases)
     if moves["only_a"] or moves["only_b"]:
@@ -121,10 +118,10 @@ def _left_out(pairing: Pairing) -> Iterator[str]:
     if moves["mismatched"]:
         yield (
             f"The cases differ: another input or reference stands under the same id in "
-            f"{count(moves['mismatched'], 'case')}, left out as unpaired."
+            f"{counted(moves['mismatched'], 'case')}, left out as unpaired."
         )
     if moves["ungraded"]:
-        yield f"Left out as ungraded in A or B: {count(moves['ungraded'], 'case')}."
+        yield f"Left out as ungraded in A or B: {counted(moves['ungraded'], 'case')}."
 
 
 def _price(a: Summary, b: Summary) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from ..errors import ToolError
 from ..files.values import read_number
+from ..plural import counted
 from ..records import Grade
 from ..tasks.sql import read_query
 from ..tools.sql import Database
-from ..tools.text import counted
 from ..trace import Cell, Rows
 from .checks import FLOAT_ERROR, NUMBER, plain
 

@@ -65,10 +65,8 @@ class Evaluation:
                 pace = (time.monotonic() - started) / (len(jobs) - left)
                 on_progress(Progress(total - left, total, pace * left))
         except BaseException:
-            if created and not store.results.count(
-                self.name
-            ):  # nothing ran, so the name stays free
-                store.runs.delete(self.name)
+            if created and not store.results.count(self.name):
+                store.runs.delete(self.name)  # nothing ran, so the name stays free
             raise
         return store.results.summary(self.name)
 

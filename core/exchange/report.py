@@ -15,6 +15,7 @@ from ..comparison.changes import changes, grader_name
 from ..comparison.compare import Comparison
 from ..comparison.pairing import UNPAIRED, Pairing, pair_runs, run_level
 from ..diff import diff_html
+from ..plural import counted
 from ..records import Run, Status
 from ..store import Store
 from ..store.results import Filter
@@ -146,6 +147,7 @@ def _render(
         diff=lambda a, b: diff_html(_clip(a), _clip(b)),
         words=words,
         wording=wording,
+        counted=counted,
         **values,
     )
 

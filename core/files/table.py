@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from .. import limits
 from ..errors import InputError
+from ..plural import counted
 from .delimited import read_delimited
 from .grid import Grid, Row, cell_too_long, column_key, excerpt
 from .jsontext import parse_json, read_json
@@ -98,12 +99,12 @@ def _tidy(name: str, grid: Grid) -> Table:
     if grid.header:
         notes.append(f"Skipped the text above the header, which is row {grid.lines[grid.header]}.")
     if repeats := len(grid.rows) - grid.header - 1 - len(rows):
-        notes.append(f"Skipped {_count(repeats, 'repeat')} of the header.")
+        notes.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
     keep = [i for i, name in enumerate(names) if name or any(row[i].strip() for row in rows)]
     if not keep:
         raise InputError(f"{name} has no column names. Put them in the first row.")
     if len(keep) < len(names):
-        notes.append(f"Skipped {_count(len(names) - len(keep), 'empty column')}.")
+        notes.append(f"Skipped {counted(len(names) - len(keep), 'empty column')}.")
         rows = [tuple([row[i] for i in keep]) for row in rows]
     columns = tuple(names[i] or f"column {i + 1}" for i in keep)
     _check_names(name, grid.lines[grid.header] or 1, columns)
@@ -122,7 +123,7 @@ def _body(name: str, grid: Grid, names: list[str]) -> tuple[list[Row], list[int]
         if len(row) != width:
             if len(row) < named or any(map(str.strip, row[width:])):
                 raise InputError(
-                    f"{name}, row {line}: found {_count(len(row), 'cell')} where the header has "
+                    f"{name}, row {line}: found {counted(len(row), 'cell')} where the header has "
                     f"{width}, starting with {excerpt(row[0])}. Give each row one cell for each "
                     "column, and put quotes around a cell that holds the separator or a line break."
                 )
@@ -144,7 +145,3 @@ def _check_names(name: str, line: int, columns: tuple[str, ...]) -> None:
                 f"{name}, row {line}: two columns are named {excerpt(column)}. Rename one."
             )
         seen.add(key)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

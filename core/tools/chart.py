@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from .. import limits
+from ..plural import counted
 from ..trace import Cell, Picture, Rows
 from .chart_checks import field_problems, holds, layers, summary, title_problems
 from .chart_spec import Cleaner, Spec, field_name, plain
 from .csv_database import distinct, typed
-from .text import counted
 from .workers import Workers
 
 _WORKERS = Workers("chart_worker.py", size=2)

@@ -8,8 +8,9 @@ from contextlib import closing
 from difflib import get_close_matches
 from functools import cache
 
+from ..plural import counted
 from .sql import Database, Table
-from .text import clip, counted
+from .text import clip
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\[\]]*)\]|(\w+)""")
 _MISSING = re.compile(r"(no such column|no such table|ambiguous column name): (.+)")

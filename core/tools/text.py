@@ -1,6 +1,7 @@
 """What a model is shown of a tool's result: little, with every cut marked."""
 
 from .. import limits
+from ..plural import counted
 from ..trace import Cell, Rows, Sources
 
 _NARROWEST_CELL = 40
@@ -41,11 +42,6 @@ def sources_text(sources: Sources) -> str:
     room = limits.SHOWN_CHARS // max(len(sources.found), 1)
     passages = [f"[{source.title}] {_shorten(source.text, room)}" for source in sources.found]
     return "\n".join(passages) or "The search found nothing."
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as `1 row` or `2,000 rows`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _count(rows: Rows, shown: int) -> str:

@@ -10,8 +10,9 @@ import streamlit as st
 from redraft.core.comparison.breakdown import both_sides, cases_by_id
 from redraft.core.comparison.compare import Comparison
 from redraft.core.comparison.pairing import UNPAIRED, Pair, Pairing
-from redraft.core.comparison.wording import count, figure
+from redraft.core.comparison.wording import figure
 from redraft.core.evaluation import case_sets
+from redraft.core.plural import counted
 from redraft.core.records import Case, Result, Run
 from redraft.core.store.pairs import inputs
 from redraft.core.store.results import Filter
@@ -77,7 +78,7 @@ def example(pairing: Pairing, comparison: Comparison) -> None:
     if pair := next(filter(_SHOWS[move], pairing.paired), None):
         word = move_names(pairing.scored)[move == "broken"]
         moved = comparison.fixed if move == "fixed" else comparison.broken
-        title(f"The first of {moved:,} {word}, among {count(comparison.pairs, 'case')}")
+        title(f"The first of {moved:,} {word}, among {counted(comparison.pairs, 'case')}")
         side_by_side(pairing, pair, pairing.scored)
 
 
@@ -115,7 +116,7 @@ def side_by_side(pairing: Pairing, pair: Pair, scored: bool) -> None:
 def save_set(pairing: Pairing, case_ids: Sequence[str], key: str) -> None:
     chosen = partial(cases_by_id, session.store(), pairing, case_ids)
     with st.popover("Save as a regression set", icon=":material/bookmark_add:"):
-        text.plain(f"Keep {count(len(case_ids), 'case')} to try on every later version.")
+        text.plain(f"Keep {counted(len(case_ids), 'case')} to try on every later version.")
         if session.may("manage"):
             name = st.text_input("Name of the set", "regressions", key=f"compare-set-{key}")
             if st.button("Save for Evaluate", key=f"compare-save-{key}", type="primary"):

@@ -9,7 +9,8 @@ from redraft.core.comparison import breakdown
 from redraft.core.comparison.breakdown import Part
 from redraft.core.comparison.compare import Comparison
 from redraft.core.comparison.pairing import Pairing
-from redraft.core.comparison.wording import WHY_FEW, chance, count, gap, with_interval
+from redraft.core.comparison.wording import WHY_FEW, chance, gap, with_interval
+from redraft.core.plural import counted
 from redraft.core.stats.paired import Paired
 from redraft.dashboard.components import compare_data as data
 from redraft.dashboard.components import text
@@ -29,7 +30,7 @@ def overview(pairing: Pairing, c: Comparison) -> None:
     left, middle, *right = st.columns([5, 4, 4] if has_calls else [3, 2], gap="medium")
     with left, st.container(gap="xsmall"):
         intervals = text.term("95% interval", shown="95% intervals")
-        title(f"A and B on {count(c.pairs, 'case')}, with {intervals}")
+        title(f"A and B on {counted(c.pairs, 'case')}, with {intervals}")
         text.show_chart(levels)
         test = text.term("p", f"{_P_VALUE} Test: {c.method}.", chance(c.p_value))
         title(f"{text.term('B minus A', _PAIRED)} <span class='muted'>{test}</span>")

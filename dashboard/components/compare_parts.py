@@ -7,8 +7,8 @@ import streamlit as st
 from redraft.core.charts import comparison as charts
 from redraft.core.comparison import breakdown
 from redraft.core.comparison.pairing import Pairing
-from redraft.core.comparison.wording import count
 from redraft.core.evaluation.by_round import Critic, critic_quality
+from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store.rounds import has_rounds, histories
 from redraft.core.words import percent
@@ -30,7 +30,7 @@ def failures(pairing: Pairing) -> None:
         kinds = data.reasons(run)
         failed = list(dict.fromkeys(case_id for ids in kinds.values() for case_id in ids))
         with column, st.container(gap="xsmall"):
-            title(data.side_html(side, f"did not pass {count(len(failed), 'case')}"))
+            title(data.side_html(side, f"did not pass {counted(len(failed), 'case')}"))
             for number, (kind, ids) in enumerate(kinds.items()):
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.html(
@@ -38,7 +38,7 @@ def failures(pairing: Pairing) -> None:
                         f'style="--share:{len(ids) / most:.0%}">{escape(kind)}</div>'
                     )
                     key, look = f"reason-{side}-{number}", {"size": "small", "width": 110}
-                    label = count(len(ids), "case")
+                    label = counted(len(ids), "case")
                     data.opens(label, key, len(ids), look, show="all", side=side, reason=kind)
             if failed:
                 save_set(pairing, failed, side)
@@ -91,7 +91,7 @@ def components(pairing: Pairing) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.html(data.side_html(side, f"{percent(queries.ran)} of queries ran."))
                 failed = len(queries.failed_in)
-                label = f"{count(failed, 'case')} with a failed query"
+                label = f"{counted(failed, 'case')} with a failed query"
                 data.opens(label, f"sql-{side}", failed, show="all", side=side, reason=FAILED_QUERY)
         text.plain(
             "A query can run and still be wrong. The ask_database tool is the sql task's first "
@@ -118,5 +118,5 @@ def _critic(side: str, run: Run) -> None:
     for show, (name, found) in mistakes.items():
         st.html(f"<b>{name}:</b> {percent(found.share)}")
         if found.items:
-            label = f"See {count(len(found.items), 'case')} on Rounds"
+            label = f"See {counted(len(found.items), 'case')} on Rounds"
             links.link("rounds", label, ":material/arrow_forward:", run=run.name, show=show)

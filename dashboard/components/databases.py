@@ -8,11 +8,11 @@ from redraft.core import jobs
 from redraft.core.errors import RedraftError
 from redraft.core.files import download
 from redraft.core.files.source import Upload
+from redraft.core.plural import counted
 from redraft.core.resources import open_database
 from redraft.core.tools import databases
 from redraft.core.tools.schema import quoted
 from redraft.core.tools.sql import Table
-from redraft.core.tools.text import counted
 from redraft.core.trace import Rows
 from redraft.dashboard import session
 from redraft.dashboard.components import progress, steps, text

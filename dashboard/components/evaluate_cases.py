@@ -13,8 +13,8 @@ from redraft.core.evaluation import form as forms
 from redraft.core.evaluation.form import Form
 from redraft.core.evaluation.run import cases_hash
 from redraft.core.files.cases import read_cases
+from redraft.core.plural import counted
 from redraft.core.records import Case
-from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state
 from redraft.dashboard.components import tables, text

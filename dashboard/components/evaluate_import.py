@@ -12,8 +12,8 @@ from redraft.core.exchange.message_logs import with_messages_key
 from redraft.core.exchange.outputs import layout_of
 from redraft.core.files.source import Upload, read_text
 from redraft.core.files.table import Table
+from redraft.core.plural import counted
 from redraft.core.store.archive import is_archive, read_archive
-from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, links, tables, text
 from redraft.dashboard.components.evaluate_options import GRADERS, OPTIONS

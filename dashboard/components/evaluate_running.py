@@ -10,9 +10,9 @@ from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.batch import Batch, Tally, run_all
 from redraft.core.evaluation.form import Form
 from redraft.core.judging.criteria import judges_of
+from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store.results import Filter
-from redraft.core.tools.text import counted
 from redraft.core.words import percent
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state

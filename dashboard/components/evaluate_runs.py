@@ -9,9 +9,9 @@ from redraft.core.evaluation import case_sets
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.batch import Tally, batch_of
 from redraft.core.exchange import exports
+from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store import Store
-from redraft.core.tools.text import counted
 from redraft.core.words import provenance
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_running as running

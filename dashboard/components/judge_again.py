@@ -7,12 +7,12 @@ from redraft.core.evaluation.judge import Judge
 from redraft.core.evaluation.run import Progress
 from redraft.core.judging.criteria import judges_of
 from redraft.core.judging.rejudge import Judged, calls_per_output, choose_items, rejudge
+from redraft.core.plural import counted
 from redraft.core.rubric import Rubric
 from redraft.core.store import judging as stored
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_choice, links, progress, text
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import count
 
 _SAMPLE, _LABELLED = 30, 100  # outputs, unless the user asks for more
 _STARTED = "judge-started"
@@ -61,7 +61,7 @@ def _form(choice: Choice, rubric: Rubric, key: str) -> None:
     outputs = choice.cached(
         f"chosen {size} {labelled}", lambda: len(choose_items(store, run, size, 0, labelled))
     )
-    calls = count(outputs * calls_per_output(rubric, repeats), "call")
+    calls = counted(outputs * calls_per_output(rubric, repeats), "call")
     text.plain(
         f"{outputs:,} of {everything:,} outputs, in up to {calls} to {model}. "
         "The system does not run again.",

@@ -8,6 +8,7 @@ from redraft.core.judging import findings, order
 from redraft.core.judging.measure import Agreement
 from redraft.core.judging.pairs import contest
 from redraft.core.judging.verdict import verdict
+from redraft.core.plural import counted
 from redraft.core.studies.catalogue import study_runs
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_cases, judge_choice, studies, text
@@ -100,7 +101,7 @@ def _counts(choice: Choice, found: Agreement) -> None:
     """The pass rate, and what the figures leave out."""
     sheet = choice.sheet()
     if rates := choice.cached("rates", lambda: findings.pass_rates(sheet)):
-        labels = f", {figures.count(found.items, 'label')}" if choice.standard.human else ""
+        labels = f", {counted(found.items, 'label')}" if choice.standard.human else ""
         figures.tiles(
             figures.tile("Pass rate by the judge", rates.by_judge),
             figures.tile(

@@ -8,6 +8,7 @@ import streamlit as st
 
 from redraft.core.evaluation.judge import split_pair
 from redraft.core.judging.criteria import grades_of
+from redraft.core.plural import counted
 from redraft.core.records import Grade, Label
 from redraft.core.rubric import Criterion
 from redraft.core.stats.agreement import confusion
@@ -16,7 +17,6 @@ from redraft.core.store.grades import Item
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import count
 
 _A_PAGE = 4
 _MOST_BUTTONS = 11  # a side
@@ -64,7 +64,7 @@ def case_list(choice: Choice, items: Sequence[Item], title: str) -> None:
     page = min(links.get_number("page"), last)
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = f", page {page + 1} of {last + 1:,}" if last else ""
-        st.html(f"<b>{escape(title)}</b>: {count(len(items), 'output')}{shown}", width="stretch")
+        st.html(f"<b>{escape(title)}</b>: {counted(len(items), 'output')}{shown}", width="stretch")
         for label, to in (("Previous", page - 1), ("Next", page + 1)) if last else ():
             off = not 0 <= to <= last
             st.button(label, on_click=links.put, kwargs={"page": to}, disabled=off, size="small")

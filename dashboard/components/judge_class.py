@@ -6,11 +6,11 @@ import streamlit as st
 
 from redraft.core.judging import findings, order
 from redraft.core.judging.verdict import verdict
+from redraft.core.plural import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_cases, judge_choice, text
 from redraft.dashboard.components import judge_figures as figures
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import count
 
 POLL_SECONDS = 2
 
@@ -43,9 +43,9 @@ def _board(choice: Choice) -> None:
     given = choice.cached(
         "given", lambda: {name: len(c) - c.count(None) for name, c in sheet.raters.items()}
     )
-    so_far = f"{count(sum(given.values()), 'grade')} from {count(len(given), 'rater')} so far."
+    so_far = f"{counted(sum(given.values()), 'grade')} from {counted(len(given), 'rater')} so far."
     if found.no_majority:
-        so_far += f" The class is tied on {count(found.no_majority, 'output')}, left out here."
+        so_far += f" The class is tied on {counted(found.no_majority, 'output')}, left out here."
     figures.verdict_line(verdict(found, "the class"), so_far)
     figures.agreement_tiles(found)
     left, right = st.columns([2, 3], gap="medium")

@@ -101,7 +101,3 @@ def p_value(p: float | None) -> str:
     if p is None:
         return "no test"
     return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

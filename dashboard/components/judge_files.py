@@ -5,11 +5,11 @@ import streamlit as st
 from redraft.core.files.table import Table, Upload, read_table
 from redraft.core.judging import label_files
 from redraft.core.judging.pairs import pair_runs
+from redraft.core.plural import counted
 from redraft.core.records import LabelOrigin
 from redraft.dashboard import session
 from redraft.dashboard.components import links, pickers, text
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import count
 
 _ORIGINS: dict[LabelOrigin, str] = {"person": "People", "model": "A model"}
 
@@ -73,13 +73,13 @@ def _import(choice: Choice) -> None:
         return
     store, columns = session.store(), label_files.LabelColumns(ids_in, grades, rater, note, repeat)
     read = label_files.read_labels(store, choice.run.name, choice.criterion, table, columns, origin)
-    facts = [f'Found {count(len(read.labels), "label")} for "{choice.criterion.name}".']
+    facts = [f'Found {counted(len(read.labels), "label")} for "{choice.criterion.name}".']
     if read.replaced:
         facts.append(f"{read.replaced:,} would replace another grade by the same rater.")
     if read.blank:
-        facts.append(f"Left out: {count(read.blank, 'empty cell')}.")
+        facts.append(f"Left out: {counted(read.blank, 'empty cell')}.")
     if read.unknown:
-        ids = count(len(read.unknown), "id")
+        ids = counted(len(read.unknown), "id")
         facts.append(f'Left out: {ids} not in this run, such as "{read.unknown[0]}".')
     text.notice(" ".join([*facts, *table.notes]))
     if st.button("Import them", type="primary"):

@@ -8,12 +8,13 @@ from redraft.core.charts.agreement import kappa_chart
 from redraft.core.judging import findings
 from redraft.core.judging.criteria import judges_of
 from redraft.core.judging.sheet import read_sheet
+from redraft.core.plural import counted
 from redraft.core.stats.estimate import Estimate
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_agreement, judge_choice, links, text
 from redraft.dashboard.components import judge_figures as figures
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import count, p_value, tile
+from redraft.dashboard.components.judge_figures import p_value, tile
 
 
 def show(choice: Choice) -> None:
@@ -54,7 +55,7 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
         lambda: findings.rivals(a, findings.held_back(b) if holding else b),
     )
     test, who, scale = found.tested.paired, choice.standard.who, b.kind == "scale"
-    labels = count(test.difference.n, "held-back output" if holding else "output")
+    labels = counted(test.difference.n, "held-back output" if holding else "output")
     sentence, trust = {
         "better": (f'"{choice.judge}" is nearer to {who} than "{before}"', "high"),
         "worse": (f'"{choice.judge}" is further from {who} than "{before}"', "low"),
@@ -68,7 +69,7 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
         details.append(f"A gap of this size needs about {test.cases_needed:,} labels in all.")
     if found.by_item:
         details.append(
-            f"The outputs fall into {count(test.clusters, 'related group')}, which the test "
+            f"The outputs fall into {counted(test.clusters, 'related group')}, which the test "
             f"allows for. Taken as independent, {p_value(found.by_item.paired.p_value)}."
         )
     if not test.difference.n:

@@ -9,9 +9,9 @@ from redraft.core.agents.critique import read_problems
 from redraft.core.diff import diff_html, marked_html
 from redraft.core.errors import RedraftError
 from redraft.core.evaluation.by_round import version_name
+from redraft.core.plural import counted
 from redraft.core.records import Grade, Result, Run
 from redraft.core.tasks import chart, essay
-from redraft.core.tools.text import counted
 from redraft.core.trace import Call, Picture, Round, Rows, Sources, Step, Trace
 from redraft.core.version import Version
 from redraft.dashboard.components import steps, text

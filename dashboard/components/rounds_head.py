@@ -11,9 +11,10 @@ from redraft.core.agents.pipeline import Pipeline
 from redraft.core.agents.system import WRITERS, System
 from redraft.core.charts.diagram import pipeline_dot
 from redraft.core.models.client import Model
+from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.tasks.chart import split_input
-from redraft.core.tools.text import counted, first_rows
+from redraft.core.tools.text import first_rows
 from redraft.core.version import Version
 from redraft.dashboard.components import steps, studies, text
 from redraft.dashboard.components.rounds_cells import Shown

@@ -9,10 +9,10 @@ from redraft.core import words
 from redraft.core.agents.system import WRITERS
 from redraft.core.charts.rounds import in_words, quality_by_round
 from redraft.core.evaluation.by_round import ByRound, Items, Mistakes, by_round, verdict
+from redraft.core.plural import counted
 from redraft.core.records import Result, Run
 from redraft.core.store.results import ALL, Filter
 from redraft.core.store.rounds import has_rounds
-from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import links, live, rounds_grid, text
 

@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from redraft.core.tools.text import counted
+from redraft.core.plural import counted
 from redraft.core.trace import Call, Message, Picture, Rows, Sources, Step, Trace
 from redraft.core.words import STOPS, TERMS
 from redraft.dashboard.components import text

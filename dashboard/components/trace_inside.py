@@ -11,8 +11,8 @@ from redraft.core.charts.diagram import pipeline_dot
 from redraft.core.charts.traces import plan_dot, waterfall
 from redraft.core.evaluation import inspection
 from redraft.core.jobs import Job
+from redraft.core.plural import counted
 from redraft.core.records import Result, Run
-from redraft.core.tools.text import counted
 from redraft.core.trace import Plan, ToolUse, Trace
 from redraft.dashboard import session
 from redraft.dashboard.components import presenter, steps, text, trace_actions, trace_choices

@@ -6,9 +6,9 @@ import streamlit as st
 
 from redraft.core import jobs, words
 from redraft.core.evaluation import typed
+from redraft.core.plural import counted
 from redraft.core.records import Result, Run
 from redraft.core.store.results import Filter
-from redraft.core.tools.text import counted
 from redraft.core.version import Version
 from redraft.dashboard import session
 from redraft.dashboard.components import links, live, steps, text, trace_actions, trace_choices

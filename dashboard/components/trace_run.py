@@ -9,10 +9,10 @@ import streamlit as st
 from redraft.core import words
 from redraft.core.charts.traces import TROUBLES, trouble_chart
 from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.plural import counted
 from redraft.core.records import Run, Status
 from redraft.core.store import traces
 from redraft.core.store.results import Filter
-from redraft.core.tools.text import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text, trace_actions
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 CORE = Path(__file__).parents[2] / "core"
 LAYERS = [
-    ["errors", "limits", "workspace", "trace"],
+    ["errors", "limits", "plural", "workspace", "trace"],
     ["files", "toml_files", "version", "rubric", "records"],
     ["models", "tools", "stats", "store", "bundled", "prompts", "diff"],
     ["resources", "samples", "words"],
