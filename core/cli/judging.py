@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import asdict
 from statistics import fmean
 
+from .. import limits
 from ..agents.budget import Budget
 from ..errors import ModelError
 from ..evaluation.assemble import rubric_for
@@ -71,7 +72,9 @@ def judge(args: Namespace, terminal: Terminal) -> None:
     with terminal.progress() as advance:
         model.prepare(advance)
     terminal.note(model.notice)
-    name = f"{model.name} on {rubric.name}"[-100:] if args.name is None else args.name
+    name = (
+        f"{model.name} on {rubric.name}"[-limits.NAME_CHARS :] if args.name is None else args.name
+    )
     with terminal.progress() as advance:
         judged = rejudge(
             store,

@@ -87,10 +87,7 @@ class Evaluation:
             raise InputError("Two cases share an id. Give each case its own.")
         if not self.graders:
             raise InputError("Nothing would grade the outputs. Give at least one grader.")
-        if not 1 <= self.repeats <= limits.REPEATS:
-            raise InputError(f"Choose from 1 to {limits.REPEATS} repeats.")
-        if self.concurrency is not None and not 1 <= self.concurrency <= limits.CONCURRENCY:
-            raise InputError(f"Choose a concurrency from 1 to {limits.CONCURRENCY}.")
+        limits.check_pace(self.repeats, self.concurrency)
         for case in self.cases:
             try:
                 self.system.setup.task.check(case.input)

@@ -29,7 +29,8 @@ def parse_json(text: str, where: str) -> Any:
         raise _too_deep(where) from None
     except ValueError:
         raise InputError(f"{where} holds a number with too many digits. Quote it.") from None
-    if text.count("[") + text.count("{") > limits.JSON_DEPTH and _is_too_deep(value):
+    brackets = text.count("[") + text.count("{")
+    if brackets > limits.JSON_DEPTH and is_deeper(value, limits.JSON_DEPTH):
         raise _too_deep(where)
     if _SURROGATE.search(text):  # half an emoji could be neither stored nor printed
         whole = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False))
@@ -111,9 +112,10 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _is_too_deep(value: Any) -> bool:
+def is_deeper(value: Any, levels: int) -> bool:
+    """Whether lists and objects are nested past this many levels."""
     level = [value]
-    for _ in range(limits.JSON_DEPTH):
+    for _ in range(levels):
         level = [
             child
             for parent in level

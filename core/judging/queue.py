@@ -1,5 +1,6 @@
 """One rater's way through a run's outputs, in the order that every rater gets."""
 
+from .. import limits
 from ..errors import InputError
 from ..records import Label, LabelOrigin
 from ..rubric import Criterion
@@ -9,7 +10,6 @@ from ..store.grades import Item
 from .criteria import grades_of
 from .order import shuffled
 
-NAME_CHARS = 60
 NOTE_CHARS = 2_000
 
 
@@ -67,8 +67,7 @@ def check_rater(
     store: Store, run: str, criterion: Criterion, rater: str, origin: LabelOrigin
 ) -> None:
     """A name keeps one origin, so nobody writes over a study's labels or passes as a person."""
-    if not rater.strip() or len(rater) > NAME_CHARS or not rater.isprintable():
-        raise InputError(f"Give a rater's name of 1 to {NAME_CHARS} printable characters.")
+    limits.check_name(rater, "rater")
     if any(x.origin != origin for x in stored.labels(store, run, criterion.name, rater)):
         raise InputError(
             f'This run has labels by "{rater}" from another source. Use a different name.'

@@ -19,8 +19,6 @@ from ..store.grades import Item
 from .criteria import grades_of
 from .order import shuffled
 
-_NAME_CHARS = 100
-
 
 @dataclass(frozen=True)
 class Judged:
@@ -49,8 +47,8 @@ def rejudge(
     `sample` takes so many outputs at random; with seed 0, the first of the grading queue.
     """
     budget = budget or Budget()
-    if concurrency is not None and not 1 <= concurrency <= limits.CONCURRENCY:
-        raise InputError(f"Choose a concurrency from 1 to {limits.CONCURRENCY}.")
+    limits.check_name(judge.name, "judge")
+    limits.check_pace(judge.repeats, concurrency)
     chosen = choose_items(store, run, sample, seed, labelled_only)
     _check_judge(store.runs.get(run), judge)
     _check_rubric(store, run, judge.rubric, chosen[0])
@@ -120,10 +118,6 @@ def _save(store: Store, run: str, judge: Judge, grades: Sequence[tuple[Item, Gra
 
 
 def _check_judge(run: Run, judge: Judge) -> None:
-    if not judge.name.strip() or len(judge.name) > _NAME_CHARS or not judge.name.isprintable():
-        raise InputError(f"Give the judge a name of 1 to {_NAME_CHARS} printable characters.")
-    if not 1 <= judge.repeats <= limits.REPEATS:
-        raise InputError(f"Choose from 1 to {limits.REPEATS} repeats.")
     for info in run.graders:
         same_rubric = info.rubric and info.rubric.criteria == judge.rubric.criteria
         if info.name == judge.name and not (same_rubric and info.model == judge.model.name):

@@ -14,6 +14,7 @@ FaultKind = Literal[
     "hung",
     "unreachable",
     "refused",  # this request will not do
+    "too long",  # of the reply
     "key",
     "model",
     "quota",

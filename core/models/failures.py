@@ -45,5 +45,7 @@ def explain(fault: Fault, endpoint: Endpoint, embedded: bool) -> ModelError:
         return ModelUnavailableError(f"{server} {fatal[fault.kind]}")
     if fault.kind == "refused":
         return ModelError(f"{server} refused the request ({said}). Change the input or the model.")
+    if fault.kind == "too long":
+        return ModelError(f"{server} gave too long a reply ({said}). Set max_tokens lower.")
     when = f"in {fault.wait:.0f} seconds" if fault.wait and fault.wait > LONGEST_WAIT else "later"
     return ModelError(f"{server} failed ({said}). Try again {when}, or with fewer cases at once.")

@@ -62,7 +62,7 @@ class Wire:
                 follow_redirects=False,
                 trust_env=self._remote,
                 verify=self._tls,
-                event_hooks={"request": [self._sign]},
+                event_hooks={"request": [self._sign], "response": [self._check]},
             ),
         )
 
@@ -70,14 +70,25 @@ class Wire:
         url, content = f"{client.base_url}chat/completions", json.dumps(body, default=dict).encode()
         try:
             return client.post(url, cast_to=httpx2.Response, content=content, stream=True)
-        except openai.APIStatusError as error:
-            response = error.response
-            fault = Fault.of(response.status_code, response.content, _retry_after(response))
+        except Fault as refusal:
+            fault = refusal
         except openai.APIConnectionError as error:
-            fault = _broken(error.__cause__ or error)
+            cause = error.__cause__ or error
+            fault = cause if isinstance(cause, Fault) else _broken(cause)
         except httpx2.HTTPError as error:
             fault = _broken(error)
-        raise fault  # out here it is not chained to an error that may quote the key
+        raise fault from None  # the client's error may quote the key
+
+    def _check(self, response: httpx2.Response) -> None:
+        """Raise a failure before the client sees it, which would read a body of any size."""
+        if response.is_success:
+            return
+        body = b""
+        for chunk in self._chunks(response, lambda chunk: False):
+            body += chunk[: limits.ERROR_BYTES]
+            if len(body) >= limits.ERROR_BYTES:
+                break
+        raise Fault.of(response.status_code, body, _retry_after(response))
 
     def _sign(self, request: httpx2.Request) -> None:
         """The client adds headers from OPENAI_* variables. They are for that address alone."""
@@ -98,7 +109,7 @@ class Wire:
             for chunk in response.iter_bytes():
                 size += len(chunk)
                 if size > limits.REPLY_BYTES:
-                    raise Fault("refused", "the reply is too long")
+                    raise Fault("too long", f"it sent over {limits.REPLY_BYTES // 2**20} MB")
                 if alive(chunk):
                     deadline = time.monotonic() + self._timeout
                 elif time.monotonic() > deadline:
@@ -109,12 +120,18 @@ class Wire:
 
     def _events(self, response: httpx2.Response) -> Iterator[bytes]:
         """The data of each server-sent event."""
-        rest = b""
+        unfinished = bytearray()
         for chunk in self._chunks(response, lambda chunk: b"data:" in chunk):
-            *lines, rest = (rest + chunk).split(b"\n")
-            yield from (line[5:].strip() for line in lines if line.startswith(b"data:"))
-        if rest.startswith(b"data:"):
-            yield rest[5:].strip()
+            ended, newline, rest = chunk.rpartition(b"\n")
+            if newline:
+                yield from _data(bytes(unfinished) + ended)
+                unfinished.clear()
+            unfinished += rest
+        yield from _data(bytes(unfinished))
+
+
+def _data(lines: bytes) -> Iterator[bytes]:
+    return (line[5:].strip() for line in lines.split(b"\n") if line.startswith(b"data:"))
 
 
 def _broken(error: BaseException) -> Fault:

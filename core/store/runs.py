@@ -5,12 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .. import limits
 from ..errors import InputError
 from ..records import GraderInfo, Origin, Run
 from .codec import read_run, to_json
 from .connection import Connection
-
-_NAME_CHARS = 100
 
 
 class Runs:
@@ -98,8 +97,7 @@ class Runs:
         return name
 
     def check_new(self, name: str) -> None:
-        if not name.strip() or len(name) > _NAME_CHARS or not name.isprintable():
-            raise InputError(f"Give the run a name of 1 to {_NAME_CHARS} printable characters.")
+        limits.check_name(name, "run")
         if self.find(name):
             raise InputError(f'A run named "{name}" exists already. Choose another name.')
 

@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from .. import limits
 from ..errors import ToolError
 
-_MAX_CHARS = 1_000
 _MAX_DIGITS = 1_000
 _SYMBOLS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-", "$": "", "\n": " "})
 _HELP = "Use numbers, + - * / // % ** and brackets, such as (2 + 3) * sqrt(16)."
@@ -61,8 +61,8 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 def calculator(expression: str) -> str:
     """Work out an arithmetic expression, such as (2 + 3) * 4."""
-    if len(expression) > _MAX_CHARS:
-        raise ToolError(f"The expression is longer than {_MAX_CHARS:,} characters. Split it up.")
+    if len(expression) > limits.CALCULATOR_CHARS:
+        raise ToolError(f"The expression is over {limits.CALCULATOR_CHARS:,} characters. Split it.")
     text = expression.translate(_SYMBOLS).strip("\t\r `'\"=")
     if not re.search(r"\w\s*\(", text):  # in a call, a comma parts arguments
         text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)

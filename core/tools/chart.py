@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from .. import limits
+from ..files.jsontext import is_deeper
 from ..plural import counted
 from ..trace import Cell, Picture, Rows
 from .chart_checks import field_problems, holds, layers, summary, title_problems
@@ -21,7 +22,6 @@ _PANEL = {"width": 140, "height": 110}
 _STYLE = {"background": "white", "config": {"aria": False, "axis": {"labelLimit": 100}}}
 _AXIS_LABELS = 30
 _LEGEND_LABELS = 12
-_SPEC_CHARS = 50_000
 _SPEC_DEPTH = 20
 _LISTED_PROBLEMS = 8
 
@@ -40,7 +40,7 @@ def render_chart(spec: object, table: Rows) -> Rendered:
     if not isinstance(spec, dict):
         return _rendered(None, ['The spec must be a JSON object with "mark" and "encoding".'], [])
     spec = {**spec, "data": bool(spec["data"])} if _has_values(spec) else spec
-    if _too_deep(spec, _SPEC_DEPTH) or len(json.dumps(spec)) > _SPEC_CHARS:
+    if is_deeper(spec, _SPEC_DEPTH) or len(json.dumps(spec)) > limits.CHART_SPEC_CHARS:
         return _rendered(None, ["The spec is too large. Write a simpler one."], [])
     columns = _columns(table)
     names = dict(reversed(list(zip(table.columns, columns, strict=True))))
@@ -119,10 +119,3 @@ def _cell(cell: Cell) -> Cell:
 def _has_values(spec: Spec) -> bool:
     """Whether the spec copied out data. That is replaced, so it does not count towards its size."""
     return isinstance(spec.get("data"), dict) and bool(spec["data"].get("values"))
-
-
-def _too_deep(value: object, room: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return room == 0 or any(_too_deep(item, room - 1) for item in items)

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .. import limits
+
 Spec = dict[str, Any]
 
 
@@ -49,7 +51,6 @@ _TIME_UNIT = re.compile(
 )
 _TIME_VALUE = re.compile(r"-?#?\w+|\d[\d/:. TZ-]*|[A-Za-z]+ \d[\d, ]*")
 _QUOTES = str.maketrans({'"': "”", "'": "’", "\\": "/"})
-_MOST_LAYERS = 10
 
 
 def plain(text: str) -> str:
@@ -89,7 +90,7 @@ class Cleaner:
                 clean[key] = self._mark(value)
             elif key == "encoding" and isinstance(value, dict):
                 clean[key] = self._encoding(value)
-            elif key == "layer" and _objects(value) and len(value) <= _MOST_LAYERS:
+            elif key == "layer" and _objects(value) and len(value) <= limits.CHART_LAYERS:
                 clean[key] = [self._view(layer) for layer in value]
             elif key == "transform" and (value == [] or _objects(value)):
                 clean[key] = [self._transform(step) for step in value]

@@ -1,10 +1,7 @@
-"""The child process that draws a checked Vega-Lite spec. See workers.py for how it is spoken to."""
+"""Draws a checked Vega-Lite spec, in a worker."""
 
 import base64
-import faulthandler
-import json
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -44,9 +41,11 @@ def measure(scene: dict[str, Any]) -> dict[str, int]:
     return found
 
 
-def draw(spec: dict[str, Any]) -> dict[str, Any]:
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    os.environ["TZ"] = "UTC"  # or 2025-01-01 is drawn in December west of Greenwich
     import vl_convert
 
+    spec = request["spec"]
     try:
         scene = vl_convert.vegalite_to_scenegraph(spec, allowed_base_urls=[])
         if max(scene["width"], scene["height"]) > LARGEST_SIDE:
@@ -56,15 +55,3 @@ def draw(spec: dict[str, Any]) -> dict[str, Any]:
         lines = str(error).splitlines()  # a preamble, the cause, and a JavaScript stack
         return {"error": lines[:2][-1][:200]}
     return {"png": base64.b64encode(png).decode(), **measure(scene["scenegraph"])}
-
-
-if __name__ == "__main__":
-    os.environ["TZ"] = "UTC"  # or 2025-01-01 is drawn in December west of Greenwich
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever the renderer logs must not pass for a reply
-    for line in sys.stdin.buffer:
-        asked = json.loads(line)
-        faulthandler.dump_traceback_later(asked["kill_after"], exit=True)
-        reply = json.dumps(draw(asked["spec"]))
-        faulthandler.cancel_dump_traceback_later()
-        print(reply, file=replies, flush=True)

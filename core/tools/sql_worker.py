@@ -1,14 +1,11 @@
-"""The child process that runs model-written SQL. See workers.py for how it is spoken to.
+"""Runs model-written SQL, in a worker.
 
-It is a process of its own because SQLite's memory limit covers a whole process, and because one
+It has a process of its own because SQLite's memory limit covers a whole process, and because one
 slow function call cannot be interrupted. It imports only the standard library, to start quickly.
 """
 
-import faulthandler
-import json
 import math
 import sqlite3
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -126,12 +123,3 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": "SQLITE_CANTOPEN", "message": error.strerror}
     except (sqlite3.Error, ValueError) as error:
         return {"error": getattr(error, "sqlite_errorname", ""), "message": str(error)}
-
-
-if __name__ == "__main__":
-    for line in sys.stdin.buffer:
-        asked = json.loads(line)
-        faulthandler.dump_traceback_later(asked["kill_after"], exit=True)
-        reply = json.dumps(answer(asked))
-        faulthandler.cancel_dump_traceback_later()
-        print(reply, flush=True)

@@ -138,16 +138,21 @@ def add_label(run, case_id, note=""):
 
 def children_of(pid):
     processes = (int(path.name) for path in Path("/proc").glob("[0-9]*"))
-    return [each for each in processes if _state_and_parent(each)[1] == str(pid)]
+    return [each for each in processes if _stat(each)[1] == str(pid)]
 
 
 def is_alive(pid):
-    return _state_and_parent(pid)[0] not in "ZX"
+    return _stat(pid)[0] not in "ZX"
 
 
-def _state_and_parent(pid):
+def seconds_used(pid):
+    return sum(map(int, _stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def _stat(pid):
+    """The fields after the process's name: its state, its parent, and so on."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     except OSError:
         return "X", ""
 

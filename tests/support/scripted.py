@@ -62,6 +62,14 @@ class Dies:
     politely: bool = False
 
 
+@dataclass
+class Floods:
+    """A body that never ends, and has no line break."""
+
+    status: int = 200
+    content_type: str = "application/json"
+
+
 class ScriptedServer:
     """Replies come from the script, then from the `respond` function, and then are a 400."""
 
@@ -141,6 +149,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Hang):
             owner._closing.wait()
             self.close_connection = True
+        elif isinstance(reply, Floods):
+            self._begin(reply.status, reply.content_type, {"Connection": "close"})
+            while True:
+                self.wfile.write(b"data: " * 10_000)
         elif isinstance(reply, Raw):
             self._send(reply.status, reply.body, reply.content_type)
         elif isinstance(reply, Failure):

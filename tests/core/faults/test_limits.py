@@ -8,6 +8,7 @@ import oversized
 import pytest
 from commands import using
 from faults import capped, command, in_child
+from scripted import Floods
 
 from redraft.core import limits
 from redraft.core.errors import InputError, ToolError
@@ -74,6 +75,23 @@ def test_a_huge_reply_is_cut(store, evaluation, server):
     assert in_child(command(*evaluation, "--limit", 1, "--name", "a"), capped).code == 0
     (call,) = store.results.get("a", "c0").trace.calls
     assert call.cut and len(call.reply) == limits.CELL_CHARS
+
+
+@pytest.mark.parametrize(
+    ("flood", "words"),
+    [
+        (Floods(), "over 64 MB"),
+        (Floods(200, "text/event-stream"), "over 64 MB"),
+        (Floods(400), "status 400"),
+    ],
+    ids=["reply", "stream", "error"],
+)
+def test_a_body_that_never_ends_fails_only_its_case(store, evaluation, server, flood, words):
+    server.script(flood)
+    assert in_child(command(*evaluation, "--limit", 2, "--name", "a"), capped).code == 0
+    first, second = (outcome.grade for outcome in store.results.outcomes("a"))
+    assert (first.status, second.status) == ("error", "pass")
+    assert words in first.reason and len(first.reason) < 600
 
 
 @pytest.mark.parametrize("name", oversized.DIFFS)

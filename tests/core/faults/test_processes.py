@@ -1,5 +1,6 @@
 """Other processes: a server that dies, a model that does not fit, children that must not stay."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from commands import done, redraft
-from faults import children_of, is_alive, wait_until
+from faults import children_of, is_alive, seconds_used, wait_until
 from scripted import Dies, Hang, ScriptedServer
 
 from redraft.core.errors import ModelUnavailableError
@@ -27,18 +28,23 @@ open_database("")
 print(flush=True)
 sys.exit(main(sys.argv[1:]))
 """
-LEAVES_A_QUERY = """
-import threading, time
+# Work that would go on for many minutes, with its time limit lifted.
+LEAVES_WORK = """
+import sys, threading
 from redraft.core import limits
+from redraft.core.evaluation import checks
 from redraft.core.resources import open_database
-from redraft.core.tools import sql
-
-limits.QUERY_SECONDS = 150
+from redraft.core.tools.chart import _WORKERS as charts
+limits.QUERY_SECONDS = limits.PATTERN_SECONDS = 900
 endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT COUNT(*) FROM n"
-threading.Thread(target=open_database("").query, args=(endless,), daemon=True).start()
-while not sql._WORKERS._busy:
-    time.sleep(0.01)
-print(flush=True)
+slow = {"data": {"sequence": {"start": 0, "stop": 30000}}, "mark": "point"}
+slow["transform"] = [{"window": [{"op": "count", "as": "n"}]}, {"density": "data", "steps": 10**6}]
+work = {
+    "query": lambda: open_database("").query(endless),
+    "pattern": lambda: checks.pattern("a" * 100 + "!", "(a+)+$"),
+    "chart": lambda: charts.ask({"spec": slow}, 900),
+}
+threading.Thread(target=work[sys.argv[1]], daemon=True).start()
 input()
 """
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -57,12 +63,20 @@ def test_no_worker_outlives_the_command_line(store, ending):
     wait_until(lambda: not any(map(is_alive, children)))
 
 
-def test_a_query_that_is_under_way_ends_with_its_parent():
-    with subprocess.Popen([sys.executable, "-P", "-c", LEAVES_A_QUERY], **PIPES) as parent:
-        parent.stdout.readline()
+@pytest.mark.parametrize("ending", ["exit", "SIGKILL"])
+@pytest.mark.parametrize("work", ["query", "pattern", "chart"])
+def test_a_busy_worker_ends_with_its_parent(work, ending):
+    with subprocess.Popen([sys.executable, "-P", "-c", LEAVES_WORK, work], **PIPES) as parent:
+        wait_until(lambda: any(seconds_used(child) > 1 for child in children_of(parent.pid)))
         (worker,) = children_of(parent.pid)
+        if ending != "exit":
+            parent.send_signal(getattr(signal, ending))
         parent.communicate(b"\n")
-    wait_until(lambda: not is_alive(worker), 30)
+    try:
+        wait_until(lambda: not is_alive(worker), 20)
+    finally:
+        if is_alive(worker):
+            os.kill(worker, signal.SIGKILL)
 
 
 def test_a_model_that_the_system_kills_while_it_loads_is_one_message(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ def test_answers(text, answer):
         ("__import__('math')", "Cannot read"),
         ("(1).real", "Cannot read"),
         ("[1] * 9", "Cannot read"),
-        ("1+" * 600, "longer than"),
+        ("1+" * 600, "over 1,000"),
     ],
 )
 def test_refusals(text, message):
