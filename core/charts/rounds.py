@@ -1,6 +1,6 @@
 """Quality after each round."""
 
-from ..evaluation.by_round import ByRound
+from ..comparison.by_round import ByRound
 from ..stats.estimate import Estimate
 from .figure import Chart, chart, error_bars
 from .palette import colour

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..agents.toolbox import input_text
-from ..evaluation.inspection import number_in_plan, outline
+from ..steering.inspection import number_in_plan, outline
 from ..store.traces import Tally
 from ..trace import Plan, Step, Trace, Trouble
 from .diagram import quoted

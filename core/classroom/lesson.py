@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from ..comparison.by_round import by_round, verdict
 from ..comparison.compare import compare_runs
 from ..evaluation.accuracy import accuracy
-from ..evaluation.by_round import by_round, verdict
 from ..judging import verdict as trust
 from ..judging.criteria import judges_of, rubric_of
 from ..judging.measure import Agreement

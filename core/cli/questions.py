@@ -6,9 +6,9 @@ from argparse import Namespace
 from .. import bundled, limits
 from ..agents.system import System
 from ..errors import InputError, ModelError
-from ..evaluation import typed
 from ..files.table import Upload, read_table, read_text
 from ..samples import open_store_for
+from ..steering import typed
 from ..tasks.chart import chart_input
 from ..trace import Rows, Step, Trace
 from .choices import chosen_system

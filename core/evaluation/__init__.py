@@ -1,1 +1,1 @@
-"""Cases, versions, graders and the loop that runs them."""
+"""Graders, the judge, and the loop that runs a system over cases."""

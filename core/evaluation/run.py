@@ -16,7 +16,7 @@ from ..store.codec import to_json
 from .graders import Grader
 from .grading import grade
 from .judge import Judge
-from .workers import in_parallel
+from .parallel import in_parallel
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from .. import limits
 from ..agents.budget import Budget
 from ..errors import InputError
 from ..evaluation.judge import Judge, split_pair
+from ..evaluation.parallel import in_parallel
 from ..evaluation.run import Progress
-from ..evaluation.workers import in_parallel
 from ..models.weights import Progress as OnDownload
 from ..records import Grade, Run
 from ..rubric import Rubric

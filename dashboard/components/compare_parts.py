@@ -6,8 +6,8 @@ import streamlit as st
 
 from redraft.core.charts import comparison as charts
 from redraft.core.comparison import breakdown
+from redraft.core.comparison.by_round import Critic, critic_quality
 from redraft.core.comparison.pairing import Pairing
-from redraft.core.evaluation.by_round import Critic, critic_quality
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store.rounds import has_rounds, histories

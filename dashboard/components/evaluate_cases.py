@@ -8,10 +8,10 @@ import streamlit as st
 
 from redraft.core import bundled
 from redraft.core.errors import InputError
-from redraft.core.evaluation import case_sets
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation.form import Form
 from redraft.core.evaluation.run import cases_hash
+from redraft.core.experiments import case_sets
+from redraft.core.experiments import form as forms
+from redraft.core.experiments.form import Form
 from redraft.core.files.cases import read_cases
 from redraft.core.plural import counted
 from redraft.core.records import Case

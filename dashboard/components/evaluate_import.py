@@ -6,10 +6,10 @@ from pathlib import PurePath
 import streamlit as st
 
 from redraft.core.errors import InputError
-from redraft.core.evaluation import case_sets
 from redraft.core.exchange.imports import import_run
 from redraft.core.exchange.message_logs import with_messages_key
 from redraft.core.exchange.outputs import layout_of
+from redraft.core.experiments import case_sets
 from redraft.core.files.source import Upload, read_text
 from redraft.core.files.table import Table
 from redraft.core.plural import counted

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from redraft.core.errors import RedraftError
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation.form import Form
+from redraft.core.experiments import form as forms
+from redraft.core.experiments.form import Form
 from redraft.core.models import weights
 from redraft.core.records import Case
 from redraft.dashboard import session

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from redraft.core import bundled, limits
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation.form import Form
+from redraft.core.experiments import form as forms
+from redraft.core.experiments.form import Form
 from redraft.core.rubric import Rubric
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state

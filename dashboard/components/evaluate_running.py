@@ -7,8 +7,8 @@ import streamlit as st
 
 from redraft.core import jobs
 from redraft.core.evaluation.accuracy import accuracy
-from redraft.core.evaluation.batch import Batch, Tally, run_all
-from redraft.core.evaluation.form import Form
+from redraft.core.experiments.batch import Batch, Tally, run_all
+from redraft.core.experiments.form import Form
 from redraft.core.judging.criteria import judges_of
 from redraft.core.plural import counted
 from redraft.core.records import Run

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from redraft.core.evaluation import case_sets
 from redraft.core.evaluation.accuracy import accuracy
-from redraft.core.evaluation.batch import Tally, batch_of
 from redraft.core.exchange import exports
+from redraft.core.experiments import case_sets
+from redraft.core.experiments.batch import Tally, batch_of
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store import Store

@@ -9,9 +9,9 @@ import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
 from redraft.core.errors import InputError, RedraftError
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation.batch import Batch
-from redraft.core.evaluation.form import Form
+from redraft.core.experiments import form as forms
+from redraft.core.experiments.batch import Batch
+from redraft.core.experiments.form import Form
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text
 

@@ -11,9 +11,9 @@ from redraft.core import bundled
 from redraft.core.agents.system import AGENTS, WRITERS, shared_url
 from redraft.core.agents.toolbox import BUILT_IN
 from redraft.core.diff import diff_html
-from redraft.core.evaluation import case_sets, variants
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation.form import Form, Side
+from redraft.core.experiments import case_sets, variants
+from redraft.core.experiments import form as forms
+from redraft.core.experiments.form import Form, Side
 from redraft.core.models.providers import check_url
 from redraft.core.version import RANGES, Version
 from redraft.core.words import provenance

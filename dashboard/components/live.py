@@ -9,8 +9,8 @@ import streamlit as st
 
 from redraft.core import jobs
 from redraft.core.errors import InputError
-from redraft.core.evaluation import typed
 from redraft.core.records import Case, Fork, Result, Run
+from redraft.core.steering import typed
 from redraft.core.trace import Trace
 from redraft.core.version import Version
 from redraft.dashboard import session

@@ -6,9 +6,9 @@ from html import escape
 import streamlit as st
 
 from redraft.core.agents.critique import read_problems
+from redraft.core.comparison.by_round import version_name
 from redraft.core.diff import diff_html, marked_html
 from redraft.core.errors import RedraftError
-from redraft.core.evaluation.by_round import version_name
 from redraft.core.plural import counted
 from redraft.core.records import Grade, Result, Run
 from redraft.core.tasks import chart, essay

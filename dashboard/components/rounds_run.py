@@ -8,7 +8,7 @@ import streamlit as st
 from redraft.core import words
 from redraft.core.agents.system import WRITERS
 from redraft.core.charts.rounds import in_words, quality_by_round
-from redraft.core.evaluation.by_round import ByRound, Items, Mistakes, by_round, verdict
+from redraft.core.comparison.by_round import ByRound, Items, Mistakes, by_round, verdict
 from redraft.core.plural import counted
 from redraft.core.records import Result, Run
 from redraft.core.store.results import ALL, Filter

@@ -6,10 +6,10 @@ from html import escape
 import streamlit as st
 
 from redraft.core import words
-from redraft.core.evaluation import typed
-from redraft.core.evaluation.by_round import twin_of
+from redraft.core.comparison.by_round import twin_of
 from redraft.core.jobs import Job
 from redraft.core.records import Result, Run
+from redraft.core.steering import typed
 from redraft.core.store.results import Filter
 from redraft.dashboard import session
 from redraft.dashboard.components import links, live, progress, rounds_grid, steps, text

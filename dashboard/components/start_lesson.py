@@ -5,8 +5,8 @@ from html import escape
 import streamlit as st
 
 from redraft.core.classroom.lesson import CLEAR, JUDGED, LESSON, REFLECTION
+from redraft.core.comparison.by_round import ByRound, by_round
 from redraft.core.evaluation.accuracy import accuracy
-from redraft.core.evaluation.by_round import ByRound, by_round
 from redraft.core.records import Run
 from redraft.core.words import percent, provenance
 from redraft.dashboard import session

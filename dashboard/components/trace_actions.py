@@ -11,8 +11,8 @@ from redraft.core.agents.plan import RUN_TOOLS
 from redraft.core.agents.react import RUN_TOOL
 from redraft.core.agents.system import AGENTS
 from redraft.core.errors import InputError
-from redraft.core.evaluation import inspection, steering, typed
 from redraft.core.records import Result, Run
+from redraft.core.steering import edits, inspection, typed
 from redraft.core.trace import Exchange, Trace
 from redraft.core.version import Version
 from redraft.dashboard import session
@@ -93,7 +93,7 @@ def hint(run: Run, result: Result, number: int, words: str) -> None:
 def rewrite(run: Run, trace: Trace, step_id: int, words: str, tool: str) -> Trace:
     toolbox = session.system(session.on_chosen_model(live.version_of(run))).toolbox
     assert toolbox is not None
-    return steering.edited(trace, step_id, words, toolbox, tool)
+    return edits.edited(trace, step_id, words, toolbox, tool)
 
 
 def approve(run: Run, seen: Trace, words: str, tool: str) -> None:
@@ -107,7 +107,7 @@ def approve(run: Run, seen: Trace, words: str, tool: str) -> None:
 
 def is_changed(trace: Trace, step_id: int, words: str, tool: str) -> bool:
     step = trace.steps[step_id]
-    before = steering.editable_text(step).strip(), getattr(step.detail, "tool", "")
+    before = edits.editable_text(step).strip(), getattr(step.detail, "tool", "")
     return (words.strip(), tool) != before
 
 

@@ -9,10 +9,10 @@ import streamlit as st
 from redraft.core.agents.conversation import REMEMBERED
 from redraft.core.charts.diagram import pipeline_dot
 from redraft.core.charts.traces import plan_dot, waterfall
-from redraft.core.evaluation import inspection
 from redraft.core.jobs import Job
 from redraft.core.plural import counted
 from redraft.core.records import Result, Run
+from redraft.core.steering import inspection
 from redraft.core.trace import Plan, ToolUse, Trace
 from redraft.dashboard import session
 from redraft.dashboard.components import presenter, steps, text, trace_actions, trace_choices

@@ -5,9 +5,9 @@ from html import escape
 import streamlit as st
 
 from redraft.core import jobs, words
-from redraft.core.evaluation import typed
 from redraft.core.plural import counted
 from redraft.core.records import Result, Run
+from redraft.core.steering import typed
 from redraft.core.store.results import Filter
 from redraft.core.version import Version
 from redraft.dashboard import session

@@ -5,9 +5,9 @@ from html import escape
 import streamlit as st
 
 from redraft.core import jobs, words
-from redraft.core.evaluation import inspection, typed
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.records import Result, Run
+from redraft.core.steering import inspection, typed
 from redraft.dashboard import session
 from redraft.dashboard.components import (
     links,

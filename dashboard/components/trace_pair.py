@@ -6,8 +6,8 @@ from itertools import zip_longest
 import streamlit as st
 
 from redraft.core.diff import diff_html
-from redraft.core.evaluation import inspection
 from redraft.core.records import Result, Run
+from redraft.core.steering import inspection
 from redraft.core.store.results import Filter, Outcome
 from redraft.dashboard import session
 from redraft.dashboard.components import links, pickers, text, trace_timeline

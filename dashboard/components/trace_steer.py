@@ -3,8 +3,8 @@
 import streamlit as st
 
 from redraft.core import jobs
-from redraft.core.evaluation import inspection, steering
 from redraft.core.records import Result, Run
+from redraft.core.steering import edits, inspection
 from redraft.core.trace import Step, ToolUse
 from redraft.dashboard import session
 from redraft.dashboard.components import links, progress, text, trace_actions, trace_choices
@@ -100,7 +100,7 @@ def _editor(run: Run, step: Step, key: str) -> tuple[str, str]:
         tools = list(dict.fromkeys([step.detail.tool, *run.version.tools]))
         tool = st.selectbox("Tool", tools, key=f"{key}-tool") if tools[1:] else tools[0]
     label = "Input of the tool" if tool else f"Text of the {_kind(step)}"
-    return st.text_area(label, steering.editable_text(step), key=key, height="content"), tool
+    return st.text_area(label, edits.editable_text(step), key=key, height="content"), tool
 
 
 def _approval(run: Run, result: Result, step: Step) -> None:
@@ -159,7 +159,7 @@ def _fork(run: Run, result: Result, number: int) -> None:
         options = [0, *steps]
         kept = st.selectbox("Keep up to", options, options.index(max(shown, default=0)), name)
         last, edit = steps.get(kept), None
-        if last and last.kind in steering.EDITABLE:
+        if last and last.kind in edits.EDITABLE:
             edit = _editor(run, last, f"trace-fork-{run.name}-{result.case.id}-{kept}")
         text.plain(
             "Change this step if you like. The original stays as it is, and the fork waits for "

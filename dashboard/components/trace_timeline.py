@@ -5,9 +5,9 @@ from itertools import groupby
 
 from redraft.core import words
 from redraft.core.charts.traces import TROUBLES
-from redraft.core.evaluation import inspection
 from redraft.core.jobs import Job
 from redraft.core.records import Result, Run
+from redraft.core.steering import inspection
 from redraft.core.trace import Step, Trace
 from redraft.dashboard.components import steps, text
 

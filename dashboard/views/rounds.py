@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from redraft.core.evaluation import typed
 from redraft.core.records import Result, Run
+from redraft.core.steering import typed
 from redraft.core.store.results import ALL, Filter
 from redraft.dashboard import session
 from redraft.dashboard.components import (

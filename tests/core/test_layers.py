@@ -13,7 +13,7 @@ LAYERS = [
     ["agents"],
     ["jobs"],
     ["evaluation"],
-    ["comparison", "judging", "studies"],
+    ["comparison", "judging", "studies", "steering", "experiments"],
     ["charts"],
     ["exchange", "classroom"],
     ["api", "cli", "__init__"],

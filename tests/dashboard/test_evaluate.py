@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from redraft.core.agents.system import AGENTS, WRITERS
-from redraft.core.evaluation import variants
+from redraft.core.experiments import variants
 from redraft.core.files.write import write_atomically
 from redraft.core.version import Version
 

@@ -5,9 +5,9 @@ import re
 from pages import settle, visit
 from playwright.sync_api import expect
 
-from redraft.core.evaluation import typed
 from redraft.core.models import weights
 from redraft.core.samples import open_store
+from redraft.core.steering import typed
 
 QUESTION = "How many playlists have a name that starts with M?"
 MODEL_TIME = 600_000  # milliseconds

@@ -9,7 +9,7 @@ from redraft.core.comparison.compare import compare_runs
 from redraft.core.comparison.pairing import pair_runs
 from redraft.core.comparison.related import opening_pair
 from redraft.core.errors import InputError
-from redraft.core.evaluation.case_sets import save_set
+from redraft.core.experiments.case_sets import save_set
 from redraft.core.files.cases import read_cases
 from redraft.core.records import Grade, Run
 from redraft.core.store import Store

@@ -12,12 +12,12 @@ from systems import BROKEN, QUESTION, RIGHT, SATISFIED, WRONG, act, said
 from redraft.core.agents.budget import Budget
 from redraft.core.agents.system import AGENTS, WRITERS
 from redraft.core.errors import InputError, ModelUnavailableError
-from redraft.core.evaluation import typed
 from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.evaluation.grading import choose_graders
 from redraft.core.evaluation.run import Evaluation
 from redraft.core.jobs import Job
 from redraft.core.records import Case, Run
+from redraft.core.steering import typed
 from redraft.core.trace import Trace
 
 CASES = [Case(f"c{n}", f"Say word{n}", f"word{n}") for n in range(6)]

@@ -19,7 +19,7 @@ from redraft import dashboard
 from redraft.core.charts import agreement, comparison
 from redraft.core.classroom import labs, pins
 from redraft.core.errors import InputError
-from redraft.core.evaluation import form
+from redraft.core.experiments import form
 from redraft.core.files.source import Upload
 from redraft.core.records import Case, Grade, GraderInfo, Result, Run
 from redraft.core.rubric import Criterion, Rubric

@@ -2,8 +2,8 @@ import pytest
 
 from redraft.core import bundled
 from redraft.core.errors import InputError
-from redraft.core.evaluation import case_sets
 from redraft.core.evaluation.run import cases_hash
+from redraft.core.experiments import case_sets
 from redraft.core.files.cases import read_cases
 from redraft.core.files.table import Upload, read_table
 from redraft.core.records import Case, Run

@@ -4,8 +4,8 @@ from scripted_agent import QUESTION, WRONG, reply
 from redraft.core.agents.budget import Budget
 from redraft.core.agents.system import System
 from redraft.core.errors import InputError
-from redraft.core.evaluation import steering, typed
 from redraft.core.jobs import Job
+from redraft.core.steering import edits, typed
 from redraft.core.store import Store
 from redraft.core.trace import Trace
 from redraft.core.version import Version
@@ -19,7 +19,7 @@ def agent(server, level="react", **settings):
 def test_an_edited_action_is_what_runs_and_the_models_call_stays_on_record(server):
     system = agent(server, "route", tools=("sql", "calculator"))
     paused = system.runner().run_step(Trace(QUESTION), pause_before=["run tool"])
-    done = system.runner().run(steering.edited(paused, 0, "6 * 7", system.toolbox, "calculator"))
+    done = system.runner().run(edits.edited(paused, 0, "6 * 7", system.toolbox, "calculator"))
     assert done.output == "42"
     assert done.steps[0].by_person
     assert done.calls == paused.calls
@@ -28,13 +28,11 @@ def test_an_edited_action_is_what_runs_and_the_models_call_stays_on_record(serve
 def test_an_edited_plan_is_checked_like_the_models(server):
     system = agent(server, "plan")
     paused = system.runner().run_step(Trace(QUESTION), pause_before=["run tools"])
-    text = steering.editable_text(paused.steps[0])
-    assert (
-        steering.edited(paused, 0, text, system.toolbox).steps[0].detail == paused.steps[0].detail
-    )
+    text = edits.editable_text(paused.steps[0])
+    assert edits.edited(paused, 0, text, system.toolbox).steps[0].detail == paused.steps[0].detail
     for bad, cause in ((text.replace("$1", "$3"), "cycle"), (" ", "empty")):
         with pytest.raises(InputError, match=cause):
-            steering.edited(paused, 0, bad, system.toolbox)
+            edits.edited(paused, 0, bad, system.toolbox)
 
 
 @pytest.mark.parametrize("during", [1, 3], ids=["the first pass", "the pass that answers"])

@@ -7,13 +7,13 @@ from functools import reduce
 
 from ..agents.budget import Budget
 from ..agents.system import System
+from ..evaluation.graders import code_grader, default_grader
+from ..evaluation.grading import grade
 from ..jobs import Job
 from ..records import Case, Fork, Grade, Result, Run
 from ..store import Store
 from ..trace import Trace
 from ..version import Version
-from .graders import code_grader, default_grader
-from .grading import grade
 
 CASE_ID = "typed"
 

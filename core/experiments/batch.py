@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..agents.system import System
 from ..errors import InputError
+from ..evaluation.graders import CODE_GRADERS, Grader, code_grader, default_grader
+from ..evaluation.judge import Judge
+from ..evaluation.run import Evaluation, Progress
 from ..jobs import Job
 from ..models.client import Model
 from ..records import Run
@@ -12,9 +15,6 @@ from ..rubric import Rubric
 from ..store import Store
 from ..version import Version
 from . import case_sets
-from .graders import CODE_GRADERS, Grader, code_grader, default_grader
-from .judge import Judge
-from .run import Evaluation, Progress
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .. import bundled, workspace
 from ..errors import InputError
+from ..evaluation.run import cases_hash
 from ..files.cases import read_cases
 from ..files.dates import find_dates
 from ..files.table import Table
@@ -17,7 +18,6 @@ from ..records import Case, Run
 from ..store import Store
 from ..store.codec import to_json
 from ..tasks import TASKS
-from .run import cases_hash
 
 _SAMPLE = 20  # references that a guess looks at
 _QUERY = re.compile(r"\s*(select|with)\b.*\bfrom\b", re.IGNORECASE | re.DOTALL)

@@ -4,7 +4,7 @@ import pytest
 from scripted_agent import QUESTION, reply
 
 from redraft.core.agents.system import AGENTS, System
-from redraft.core.evaluation import inspection
+from redraft.core.steering import inspection
 from redraft.core.trace import Exchange, Step, ToolUse, Trace
 from redraft.core.version import Version
 

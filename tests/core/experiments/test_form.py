@@ -7,10 +7,10 @@ from redraft.core import bundled
 from redraft.core.agents.budget import Budget
 from redraft.core.agents.system import System
 from redraft.core.errors import InputError
-from redraft.core.evaluation import form as forms
-from redraft.core.evaluation import variants
-from redraft.core.evaluation.batch import Grading, batch_of, run_all
 from redraft.core.evaluation.run import cases_hash
+from redraft.core.experiments import form as forms
+from redraft.core.experiments import variants
+from redraft.core.experiments.batch import Grading, batch_of, run_all
 from redraft.core.files.cases import read_cases
 from redraft.core.files.source import Upload
 from redraft.core.jobs import Job

@@ -8,6 +8,8 @@ from typing import Any
 from .. import bundled, workspace
 from ..agents.system import check_version
 from ..errors import InputError
+from ..evaluation.graders import default_grader
+from ..evaluation.run import cases_hash
 from ..files.source import Upload, read_text
 from ..files.write import write_atomically
 from ..records import Case, Run
@@ -18,8 +20,6 @@ from ..toml_files import parse_toml, read_toml
 from ..version import Version
 from . import case_sets, variants
 from .batch import Batch, Entry, Grading, grading_of
-from .graders import default_grader
-from .run import cases_hash
 
 # Where a version or the cases come from: one of these, then a name.
 RUN, VERSION, UPLOAD, NEW = "run:", "version:", "upload:", "new:"

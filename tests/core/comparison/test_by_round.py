@@ -5,8 +5,8 @@ from reflections import FAILS, RIGHT, WRONG, objection, record, record_twins
 from scripted import Failure
 
 from redraft.core.charts.rounds import quality_by_round
+from redraft.core.comparison.by_round import by_round, summarise, twin_of, verdict
 from redraft.core.evaluation.accuracy import accuracy
-from redraft.core.evaluation.by_round import by_round, summarise, twin_of, verdict
 from redraft.core.store import Store
 from redraft.core.store.results import Filter
 from redraft.core.store.rounds import History, Mark, has_rounds

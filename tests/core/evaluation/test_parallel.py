@@ -3,11 +3,11 @@ import threading
 import pytest
 
 from redraft.core.agents.budget import Budget
-from redraft.core.evaluation import workers
+from redraft.core.evaluation import parallel
 
 
 def test_many_jobs_at_once_are_each_handed_back_once():
-    batches = workers.in_parallel(lambda job: job * 2, range(500), 32, Budget())
+    batches = parallel.in_parallel(lambda job: job * 2, range(500), 32, Budget())
     assert sorted(done for batch in batches for done in batch) == list(range(0, 1000, 2))
 
 
@@ -15,9 +15,9 @@ def test_what_had_ended_is_handed_back_when_ctrl_c_comes_while_gathering(monkeyp
     def interrupted(seconds):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(workers.time, "sleep", interrupted)
+    monkeypatch.setattr(parallel.time, "sleep", interrupted)
     released = threading.Event()
-    batches = workers.in_parallel(lambda job: job and released.wait(), range(32), 32, Budget())
+    batches = parallel.in_parallel(lambda job: job and released.wait(), range(32), 32, Budget())
     try:
         assert next(batches) == [0]
         with pytest.raises(KeyboardInterrupt):

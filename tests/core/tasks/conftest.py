@@ -1,1 +1,0 @@
-from systems import make, shop, store  # noqa: F401
