@@ -15,9 +15,10 @@ from redraft.core.agents.system import System
 from redraft.core.errors import RedraftError
 from redraft.core.evaluation.grading import choose_graders
 from redraft.core.evaluation.judge import Judge
-from redraft.core.evaluation.run import Evaluation, Progress
+from redraft.core.evaluation.run import Evaluation
 from redraft.core.judging.rejudge import choose_items, rejudge
 from redraft.core.models.client import Model
+from redraft.core.progress import Progress
 from redraft.core.store import Store
 from redraft.core.studies.catalogue import load_study
 from redraft.core.studies.spider_chinook import spider_cases

@@ -86,10 +86,13 @@ def assert_no_regression(
     a: RunName, b: RunName, *, fail_on_broken: bool = False, max_missing: float = 0.1
 ) -> None:
     """Fail a test if B is worse beyond noise, or if over `max_missing` of cases have no pair."""
-    from .comparison import gate
+    from .comparison.gate import check_gate
 
     __tracebackhide__ = True
-    gate.assert_no_regression(compare(a, b), fail_on_broken=fail_on_broken, max_missing=max_missing)
+    comparison = compare(a, b)
+    gate = check_gate(comparison, fail_on_broken=fail_on_broken, max_missing=max_missing)
+    if not gate.passed:
+        raise AssertionError("\n".join([*gate.reasons, comparison.sentence, *comparison.warnings]))
 
 
 def judge_run(

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message names the cause and the next step."""
 
+import difflib
+from collections.abc import Collection, Iterable
+
 
 class RedraftError(Exception):
     """Shown to the user as one message, never as a traceback."""
@@ -31,3 +34,21 @@ class ModelUnavailableError(ModelError):
 
 class CancelledError(RedraftError):
     """A person stopped the work, or its cap on calls was reached."""
+
+
+def check_known(name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        raise InputError(f'There is no {what} "{name}". {suggest(name, known)}')
+
+
+def check_keys(keys: Iterable[str], known: Collection[str], where: str) -> None:
+    """A misspelt key is an error, since ignoring it would run something that was not meant."""
+    for key in keys:
+        if key not in known:
+            raise InputError(f'{where} has an unknown key "{key}". {suggest(key, known)}')
+
+
+def suggest(name: str, known: Collection[str]) -> str:
+    """The next step after an unknown name."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f'Did you mean "{close[0]}"?' if close else f"Use one of: {', '.join(known)}."

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from .agents.budget import Budget
 from .errors import InputError, RedraftError
+from .progress import so_far
 
 _KEPT = 200
 _jobs: dict[str, "Job"] = {}
@@ -29,8 +30,7 @@ class Job:
     def downloading(self, what: str, done: int, total: int | None) -> None:
         """The `on_progress` of a download. It is also where a download can be cancelled."""
         self.budget.check()
-        size = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total and total >= 1e6 else ""
-        self.doing = what + size  # a conversion counts tensors, not bytes
+        self.doing = f"{what}: {so_far(done, total)}" if total else what
         self.fraction = min(done / total, 1.0) if total else None
 
 

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from .errors import InputError
-from .toml_files import check_keys
+from .errors import InputError, check_keys
 from .trace import Message
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")

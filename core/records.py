@@ -7,7 +7,7 @@ from typing import Literal
 
 from .rubric import Rubric
 from .trace import Call, Trace
-from .version import Version
+from .version import Version, own_paths
 
 # "ungraded" means that the grader failed, "error" that the system did.
 Status = Literal["pass", "fail", "scored", "ungraded", "error"]
@@ -148,12 +148,16 @@ class Run:
         return self.title or self.name
 
     @property
+    def strategy(self) -> str:
+        """Empty if other code made the outputs, so that Redraft can neither draw nor repeat it."""
+        return self.version.strategy if self.version and not self.version.function else ""
+
+    @property
     def foreign_paths(self) -> list[str]:
         """Paths that came in someone else's file, and that nobody here has chosen to open."""
         if self.version is None or self.origin in ("live", "typed"):
             return []
-        settings = ((self.version.database, "chinook"), (self.version.search, "wikipedia"))
-        return [path for path, public in settings if path not in ("", public)]
+        return list(own_paths(self.version).values())
 
 
 @dataclass(frozen=True)

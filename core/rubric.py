@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError
-from .toml_files import check_keys, parse_toml, read_toml
+from .errors import InputError, check_keys
+from .toml_files import parse_toml, read_toml
 
 
 @dataclass(frozen=True)

@@ -246,11 +246,9 @@ class Trace:
         while steps and (steps[-1].kind == "error" or steps[-1].parent is not None):
             steps = steps[:-1]  # nested work is kept whole or done again
         made = [step for step in steps if step.node]
-        paths = list(self.paths[: made[-1].pass_number] if made else ())
-        if paths and made[-1].node in paths[-1]:
-            paths[-1] = paths[-1][: paths[-1].index(made[-1].node) + 1]
+        paths = paths_to(self, made[-1]) if made else ()
         mid_pass = bool(paths) and steps[-1].kind != "human"
-        return Trace(self.input, steps, None, self.memory, tuple(paths), mid_pass)
+        return Trace(self.input, steps, None, self.memory, paths, mid_pass)
 
     def resumed(self) -> "Trace":
         """The same trace without its error or stop, ready to go on."""
@@ -289,3 +287,11 @@ class Trace:
             seconds=0.0,
         )
         return replace(trace, steps=(*trace.steps[:-1], new))
+
+
+def paths_to(trace: Trace, step: Step) -> tuple[tuple[str, ...], ...]:
+    """The nodes that each pass had visited when this step was made."""
+    paths = trace.paths[: step.pass_number]
+    if paths and step.node in paths[-1]:
+        return (*paths[:-1], paths[-1][: paths[-1].index(step.node) + 1])
+    return paths

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from . import limits
-from .errors import InputError
-from .toml_files import check_keys, read_toml
+from .errors import InputError, check_keys
+from .toml_files import read_toml
 
 RANGES = {
     "rounds": (0, limits.ROUNDS),
@@ -18,6 +18,8 @@ RANGES = {
     "revise_temperature": (0, 2),
     "max_tokens": (0, 1_000_000),
 }
+# The settings that hold a path, unless they are empty or hold this word.
+PUBLIC_DATA = {"database": "chinook", "search": "wikipedia"}
 _TYPES = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -75,8 +77,8 @@ class Version:
         data = {"name": Path(path).stem, **read_toml(path)}
         if data.get("function"):  # a user's own system is no SQL writer unless they say so
             data.setdefault("task", "text")
-        for key, bundled in (("database", "chinook"), ("search", "wikipedia")):
-            if isinstance(value := data.get(key), str) and value not in ("", bundled):
+        for key, public in PUBLIC_DATA.items():
+            if isinstance(value := data.get(key), str) and value not in ("", public):
                 try:
                     data[key] = str((Path(path).parent / Path(value).expanduser()).resolve())
                 except (ValueError, RuntimeError, OSError):
@@ -111,3 +113,9 @@ class Version:
 
 def _all_text(values: Any) -> bool:
     return all(isinstance(value, str) for value in values)
+
+
+def own_paths(version: Version) -> dict[str, str]:
+    """The settings that name a file or a folder on this computer."""
+    values = {key: getattr(version, key) for key in PUBLIC_DATA}
+    return {key: value for key, value in values.items() if value not in ("", PUBLIC_DATA[key])}

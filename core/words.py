@@ -1,7 +1,6 @@
-"""How stops, grades, origins and figures are put to people, on pages and in reports alike."""
+"""How stops, grades, origins and terms are put to people, on pages and in reports alike."""
 
 from .records import Run, Status
-from .stats.estimate import Estimate
 from .trace import Stop
 
 STOPS: dict[Stop, str] = {
@@ -44,16 +43,6 @@ TERMS = {
     "ungraded": "The grader could not decide. It is left out, and never counted as a fail.",
     "error": "The system failed to give an output. It counts as not passed.",
 }
-
-
-def percent(estimate: Estimate) -> str:
-    """Such as "40% (95% interval 27% to 55%, n = 48)", or why there is no figure."""
-    if estimate.value is None:
-        return estimate.undefined
-    if estimate.low is None or estimate.high is None:
-        return f"{estimate.value:.0%} (n = {estimate.n:,})"
-    interval = f"95% interval {estimate.low:.0%} to {estimate.high:.0%}"
-    return f"{estimate.value:.0%} ({interval}, n = {estimate.n:,})"
 
 
 def provenance(run: Run) -> str:

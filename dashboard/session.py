@@ -23,7 +23,7 @@ from redraft.core.models.providers import find_endpoint
 from redraft.core.records import Run
 from redraft.core.samples import open_store
 from redraft.core.store import Store
-from redraft.core.version import Version
+from redraft.core.version import Version, own_paths
 from redraft.dashboard import gate
 
 # "spend": call a model. "manage": settings, paths, endpoints, uploads, downloads, deleting.
@@ -115,7 +115,7 @@ def model(name: str, base_url: str = "", cache: bool = True) -> Model:
 
 def system(version: Version, cache: bool = True) -> System:
     """A version ready to run. Build it in the page's thread, then hand it to a job."""
-    if version.database not in ("", "chinook") or version.search not in ("", "wikipedia"):
+    if own_paths(version):
         require("manage")
     return System(version, connect=lambda name, url: model(name, url, cache))
 

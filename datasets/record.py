@@ -19,8 +19,9 @@ from redraft.core import bundled, workspace
 from redraft.core.agents.system import System
 from redraft.core.errors import InputError, RedraftError
 from redraft.core.evaluation.grading import choose_graders
-from redraft.core.evaluation.run import Evaluation, Progress
+from redraft.core.evaluation.run import Evaluation
 from redraft.core.files.cases import read_cases
+from redraft.core.progress import Progress
 from redraft.core.store import Store
 from redraft.core.store.archive import archive_lines
 from redraft.core.version import Version

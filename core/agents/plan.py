@@ -10,7 +10,7 @@ from ..trace import Plan, Step, ToolUse, Trace
 from .conversation import corrections, not_understood, opening, say
 from .passes import Pass
 from .pipeline import AGAIN, Branch, Finish, Pipeline
-from .plan_graph import filled, order, read_plan
+from .plan_graph import filled, order, plan_text, read_plan
 from .route import use_schema
 from .setup import Setup, reply_of
 from .toolbox import Toolbox, action_text
@@ -54,8 +54,7 @@ class Planner:
         except ToolError as error:
             not_understood(current, call.reply, str(error))
         else:
-            text = "\n".join(f"{use.number}. {action_text(use)}" for use in graph.uses)
-            current.add("plan", text, detail=graph)
+            current.add("plan", plan_text(graph), detail=graph)
 
     def run_tools(self, current: Pass) -> None:
         """Each call starts as soon as the results that it uses are in."""

@@ -11,7 +11,7 @@ from ..errors import ToolError
 from ..models.replies import read_json
 from ..trace import Plan, Rows, Step, ToolUse
 from .route import input_of
-from .toolbox import Toolbox
+from .toolbox import Toolbox, action_text
 
 _RESULT = re.compile(r"\$\{(\d{1,2})\}|\$(\d{1,2})(?![\d]|\.\d)")
 _FORM = 'Reply with JSON: {"steps": [{"id": 1, "tool": "...", "input": "..."}]}.'
@@ -38,6 +38,10 @@ def read_plan(reply: str, toolbox: Toolbox) -> Plan:
         cycle = " -> ".join(map(str, error.args[1]))
         raise ToolError(f"The plan has a cycle: {cycle}. No step can wait for itself.") from None
     return plan
+
+
+def plan_text(plan: Plan) -> str:
+    return "\n".join(f"{use.number}. {action_text(use)}" for use in plan.uses)
 
 
 def order(plan: Plan) -> graphlib.TopologicalSorter[int]:

@@ -43,7 +43,6 @@ class Setup:
         schema: Mapping[str, Any] | None = None,
         temperature: float | None = None,
         sample: int = 0,
-        stop: Sequence[str] = (),
         small_model_tokens: int = 0,
     ) -> Call:
         """Call the writer or the critic with the version's settings."""
@@ -58,7 +57,6 @@ class Setup:
             temperature=self.version.temperature if temperature is None else temperature,
             max_tokens=self.version.max_tokens or small,
             sample=sample,
-            stop=stop,
         )
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from .. import limits
-from ..errors import InputError
+from ..errors import InputError, check_known
 from ..models.client import Model
 from ..models.providers import PROVIDERS
-from ..models.weights import Progress, is_embedded
+from ..models.weights import is_embedded
+from ..progress import OnDownload
 from ..tasks import TASKS
-from ..toml_files import suggest
 from ..tools.function import Tool
 from ..trace import Trace
 from ..version import Version
@@ -98,7 +98,7 @@ class System:
         """Says so if `prepare` had to use another model than the one asked for."""
         return self.setup.writer.notice or self.setup.critic.notice
 
-    def prepare(self, on_progress: Progress | None = None) -> None:
+    def prepare(self, on_progress: OnDownload | None = None) -> None:
         """Download the models if need be, and settle which they are."""
         if not self._function:
             self.setup.writer.prepare(on_progress)
@@ -120,11 +120,8 @@ def shared_url(model: str, version: Version) -> str:
 
 
 def check_version(version: Version, function: Callable[[str], object] | None) -> None:
-    if version.task not in TASKS:
-        raise InputError(f'There is no task "{version.task}". {suggest(version.task, TASKS)}')
-    if version.strategy not in (known := [*WRITERS, *AGENTS]):
-        name = version.strategy
-        raise InputError(f'There is no strategy "{name}". {suggest(name, known)}')
+    check_known(version.task, TASKS, "task")
+    check_known(version.strategy, [*WRITERS, *AGENTS], "strategy")
     if version.function and function is None:
         raise InputError(
             f"This version runs the Python function {version.function}, which a page or an "

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 
-from ..errors import InputError, ToolError
+from ..errors import InputError, ToolError, check_known
 from ..resources import open_database, open_search
 from ..tasks.sql import Sql
 from ..tasks.sql_hints import likely_tables
-from ..toml_files import suggest
 from ..tools.calculator import calculator
 from ..tools.function import Tool, as_tool
 from ..tools.schema import describe, explain_error
@@ -94,8 +93,7 @@ class Toolbox:
         return _observe(current, result)
 
     def _built_in(self, name: str) -> Tool:
-        if name not in BUILT_IN:
-            raise InputError(f'There is no tool "{name}". {suggest(name, BUILT_IN)}')
+        check_known(name, BUILT_IN, "tool")
         argument, description = BUILT_IN[name]
         properties = {argument: {"type": "string"}}
         parameters = {"type": "object", "properties": properties, "required": [argument]}

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..comparison.breakdown import OVERALL, Part
-from ..comparison.cost import amount
 from ..comparison.pairing import Pair
-from ..comparison.wording import figure, gap, signed, with_interval
+from ..numerals import amount, figure, gap, signed, with_interval, with_n
 from ..stats.estimate import Estimate
 from ..stats.paired import Paired
 from .figure import Chart, chart, error_bars, label
@@ -269,4 +268,4 @@ def _whole(most: int) -> dict[str, int]:
 
 
 def _told(run: Standing, scored: bool) -> str:
-    return f"{run.name}: {with_interval(run.quality, scored)}, n = {run.quality.n:,}"
+    return f"{run.name}: {with_n(run.quality, scored)}"

@@ -1,7 +1,7 @@
 """Quality after each round."""
 
 from ..comparison.by_round import ByRound
-from ..stats.estimate import Estimate
+from ..numerals import with_n
 from .figure import Chart, chart, error_bars
 from .palette import colour
 
@@ -19,19 +19,9 @@ def quality_by_round(summary: ByRound) -> Chart:
         "error_y": {**error_bars([stage.quality for stage in stages]), "color": colour("draft")},
         "marker": {"size": 11, "color": hues},
         "line": {"color": colour("draft")},
-        "hovertext": [in_words(stage.quality, scored) for stage in stages],
+        "hovertext": [with_n(stage.quality, scored) for stage in stages],
         "hoverinfo": "text",
     }
     scale = {} if scored else {"tickformat": ".0%", "range": [-0.03, 1.03]}
-    told = "; ".join(f"{stage.name}: {in_words(stage.quality, scored)}" for stage in stages)
+    told = "; ".join(f"{stage.name}: {with_n(stage.quality, scored)}" for stage in stages)
     return chart([points], f"{title}. {told}.", 280, yaxis={"title": {"text": title}, **scale})
-
-
-def in_words(quality: Estimate, scored: bool = False) -> str:
-    """Such as "40% (27% to 55%, n = 48)"."""
-    if quality.value is None:
-        return "nothing graded"
-    form = ".2f" if scored else ".0%"
-    known = quality.low is not None and quality.high is not None
-    interval = f"{quality.low:{form}} to {quality.high:{form}}, " if known else ""
-    return f"{quality.value:{form}} ({interval}n = {quality.n:,})"

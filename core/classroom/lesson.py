@@ -10,10 +10,10 @@ from ..judging import verdict as trust
 from ..judging.criteria import judges_of, rubric_of
 from ..judging.measure import Agreement
 from ..judging.sheet import NOBODY, read_sheet, standards
+from ..numerals import percent
 from ..plural import counted
 from ..store import Store, traces
 from ..store.results import Filter
-from ..words import percent
 
 REFLECTION = "sample-sql-reflect"
 WITHOUT_FEEDBACK = "sample-sql-reflect-no-feedback"

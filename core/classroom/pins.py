@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import InputError
-from ..files.table import Upload, parse_json, read_text
+from ..files.jsontext import parse_json
+from ..files.source import Upload, read_text
 from ..records import Run
 from ..store import Store
 from ..store.archive import Archive, archive_lines, read_archive

@@ -7,10 +7,10 @@ from pathlib import Path
 from ..comparison.compare import Comparison, compare_runs
 from ..comparison.gate import MAX_MISSING, Gate, check_gate
 from ..comparison.pairing import pair_runs
-from ..comparison.wording import chance, with_interval
 from ..errors import InputError
 from ..exchange.report_markdown import comparison_markdown
 from ..files.write import write_atomically
+from ..numerals import chance, with_interval
 from ..samples import open_store_for
 from ..store import Store
 from .summaries import summary_json

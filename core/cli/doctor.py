@@ -12,6 +12,7 @@ from ..files.download import CHINOOK, fetch, is_fetched, public_file
 from ..models import weights
 from ..models.client import Model
 from ..plural import counted
+from ..progress import OnDownload
 from ..records import now
 from ..resources import open_database
 from ..samples import open_store
@@ -28,7 +29,7 @@ _FETCH = "`redraft doctor --fetch` downloads it"
 def doctor(args: Namespace, terminal: Terminal) -> int:
     """Every check runs, whatever the others found. The exit code is the worst failure's."""
     model = chosen_model(args, terminal)
-    checks: dict[str, Callable[[weights.Progress], Found]] = {
+    checks: dict[str, Callable[[OnDownload], Found]] = {
         "workspace": _workspace,
         "data": _data,
         "model": partial(_model, model, args.fetch),
@@ -50,7 +51,7 @@ def doctor(args: Namespace, terminal: Terminal) -> int:
     return code
 
 
-def _workspace(advance: weights.Progress) -> Found:
+def _workspace(advance: OnDownload) -> Found:
     store = open_store()
     store.db.check()
     store.settings.set("last checked", now())  # a real write
@@ -61,14 +62,14 @@ def _workspace(advance: weights.Progress) -> Found:
     )
 
 
-def _data(advance: weights.Progress) -> Found:
+def _data(advance: OnDownload) -> Found:
     cases = sum(len(read_cases(path)) for path in bundled.files("cases").values())
     tracks = open_database("").query("SELECT COUNT(*) FROM Track").rows[0][0]
     samples = counted(len(open_store().runs.all(["sample"])), "sample run")
     return "ok", f"{counted(cases, 'case')}, {samples}, and a music store of {tracks} tracks."
 
 
-def _model(model: Model, may_fetch: bool, advance: weights.Progress) -> Found:
+def _model(model: Model, may_fetch: bool, advance: OnDownload) -> Found:
     if model.embedded and not may_fetch and not weights.is_downloaded(model.name):
         raise ModelUnavailableError(f"{model.name} is not on this computer; {_FETCH}.")
     model.prepare(advance)
@@ -79,14 +80,14 @@ def _model(model: Model, may_fetch: bool, advance: weights.Progress) -> Found:
     return "ok", f"{said} {model.notice}".strip()
 
 
-def _chinook(may_fetch: bool, advance: weights.Progress) -> Found:
+def _chinook(may_fetch: bool, advance: OnDownload) -> Found:
     file = public_file(*CHINOOK)
     if may_fetch:
         fetch(file, advance)
     return _optional(is_fetched(file))
 
 
-def _study(name: str, may_fetch: bool, advance: weights.Progress) -> Found:
+def _study(name: str, may_fetch: bool, advance: OnDownload) -> Found:
     if may_fetch:
         load_study(open_store(), name, advance)
     return _optional(is_loaded(open_store(), name))

@@ -6,7 +6,8 @@ from argparse import Namespace
 from .. import bundled, limits
 from ..agents.system import System
 from ..errors import InputError, ModelError
-from ..files.table import Upload, read_table, read_text
+from ..files.source import Upload, read_text
+from ..files.table import read_table
 from ..samples import open_store_for
 from ..steering import typed
 from ..tasks.chart import chart_input

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
+from ..progress import OnDownload, so_far
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -73,7 +75,7 @@ class Terminal:
         self._out.writelines(line.rstrip() + "\n" for line in captured.get().splitlines())
 
     @contextmanager
-    def progress(self) -> Iterator[Callable[[str, int, int | None], None]]:
+    def progress(self) -> Iterator[OnDownload]:
         """Gives a function of (what, done, total). A log gets a line for every tenth."""
         if not self._err.isatty():
             yield self._logged()
@@ -92,7 +94,7 @@ class Terminal:
             def advance(what: str, done: int, total: int | None) -> None:
                 if what not in tasks:
                     tasks[what] = shown.add_task(plain(what), completed=done, amount="")
-                shown.update(tasks[what], completed=done, total=total, amount=_amount(done, total))
+                shown.update(tasks[what], completed=done, total=total, amount=so_far(done, total))
 
             yield advance
 
@@ -121,14 +123,14 @@ class Terminal:
 
             yield show
 
-    def _logged(self) -> Callable[[str, int, int | None], None]:
+    def _logged(self) -> OnDownload:
         tenths: dict[str, int] = {}
 
         def advance(what: str, done: int, total: int | None) -> None:
             tenth = 10 * done // total if total else 0
             if tenths.get(what) != tenth:
                 tenths[what] = tenth
-                self.note(f"{what}: {_amount(done, total)}" if total else what)
+                self.note(f"{what}: {so_far(done, total)}" if total else what)
 
         return advance
 
@@ -142,12 +144,3 @@ def _console(stream: TextIO) -> "Console":
 
     width = None if stream.isatty() else _PIPED_WIDTH
     return Console(file=stream, markup=False, highlight=False, emoji=False, width=width)
-
-
-def _amount(done: int, total: int | None) -> str:
-    """Only bytes come by the million."""
-    if not total:
-        return ""
-    if total >= 1_000_000:
-        return f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
-    return f"{done:,} of {total:,}"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..numerals import gap
 from ..records import Run
 from ..stats.estimate import Estimate
 from ..stats.paired import Paired, paired_pass_fail, paired_scores
@@ -129,16 +130,11 @@ def version_name(number: int, voted: bool = False) -> str:
 
 def verdict(summary: ByRound) -> str:
     """One sentence on whether the rounds helped. It follows the same rule as a comparison."""
-    change, gap = summary.change, summary.change.difference
-    if gap.value is None:
+    change, n = summary.change, summary.change.difference.n
+    if not n:
         return "No case has a grade on both its first draft and its output."
     subject = "Voting" if summary.voted else "The rounds"
     up, down = ("raised", "lowered") if summary.scored else ("fixed", "broke")
-    scale, digits, unit = (1, 2, "in mean score") if summary.scored else (100, 0, "points")
-    value, low, high = (
-        "" if x is None else f"{x * scale:+.{digits}f}" for x in (gap.value, gap.low, gap.high)
-    )
-    interval = f" (95% interval {low} to {high})" if low else ""
     first = summary.stages[0].calls
     cost = f", for {summary.calls / first:.1f} times the calls" if first else ""
     reading = {
@@ -146,11 +142,11 @@ def verdict(summary: ByRound) -> str:
         "worse": "That is worse than chance would explain.",
         "cannot_tell": "These cases cannot tell yet whether that helps.",
     }
-    left_out = summary.results - gap.n
+    left_out = summary.results - n
     aside = f" Left out for want of a grade: {left_out:,}." if left_out else ""
     return (
-        f"{subject} {up} {change.fixed:,} and {down} {change.broken:,} of {gap.n:,}: "
-        f"{value} {unit}{interval}{cost}. {reading[change.verdict]}{aside}"
+        f"{subject} {up} {change.fixed:,} and {down} {change.broken:,} of {n:,}: "
+        f"{gap(change.difference, summary.scored)}{cost}. {reading[change.verdict]}{aside}"
     )
 
 

@@ -58,14 +58,6 @@ def effort(store: Store, run: Run, known: Mapping[str, Price]) -> dict[str, Esti
     }
 
 
-def amount(value: float | None) -> str:
-    """Three figures, without exponents: costs for one case are tiny."""
-    if not value:
-        return "unknown" if value is None else "0"
-    text = f"{value:,.{min(12, max(0, 2 - math.floor(math.log10(abs(value)))))}f}"
-    return text.rstrip("0").removesuffix(".") if "." in text else text
-
-
 def _usage(store: Store, run: Run) -> list[Usage]:
     version = run.version
     one_model = version and not version.critic_model and not version.function

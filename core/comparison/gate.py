@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..numerals import chance
 from ..plural import counted
 from .compare import Comparison
-from .wording import chance
 
 MAX_MISSING = 0.1
 
@@ -40,13 +40,3 @@ def check_gate(
             f"At most {max_missing * 100:g}% may be."
         )
     return Gate(tuple(reasons))
-
-
-def assert_no_regression(
-    comparison: Comparison, *, fail_on_broken: bool = False, max_missing: float = MAX_MISSING
-) -> None:
-    """The gate as an assertion, for pytest."""
-    __tracebackhide__ = True
-    gate = check_gate(comparison, fail_on_broken=fail_on_broken, max_missing=max_missing)
-    if not gate.passed:
-        raise AssertionError("\n".join([*gate.reasons, comparison.sentence, *comparison.warnings]))

@@ -1,12 +1,11 @@
 """A comparison in words. None of them is a user's text, so they are safe in any markup."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 
+from ..numerals import gap, roughly
 from ..plural import counted
 from ..records import Summary
-from ..stats.estimate import Estimate
 from ..stats.paired import Verdict
 from .changes import changes, graders_differ
 from .pairing import Measured, Pairing
@@ -39,7 +38,7 @@ def sentence(measured: Measured, a: Summary, b: Summary) -> str:
         return text
     if test.cases_needed is None:
         return f"{text} They are level here; only more cases can narrow the interval."
-    needed = _roughly(test.cases_needed)
+    needed = roughly(test.cases_needed)
     return f"{text} About {needed:,} cases in all would likely settle it."
 
 
@@ -68,46 +67,6 @@ def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:
     yield from _left_out(pairing)
 
 
-def gap(difference: Estimate, scored: bool) -> str:
-    """Such as "+20 points (95% interval +4 to +34)"."""
-    if difference.value is None or difference.low is None or difference.high is None:
-        return difference.undefined
-    value, low, high = (
-        signed(x, scored) for x in (difference.value, difference.low, difference.high)
-    )
-    return f"{value} {'in mean score' if scored else 'points'} (95% interval {low} to {high})"
-
-
-def signed(value: float, scored: bool) -> str:
-    """A difference in points or in score. Only zero is written as 0, so signs match the verdict."""
-    if value == 0:
-        return "0"
-    value *= 1 if scored else 100
-    digits = max(2 if scored else 0, -math.floor(math.log10(abs(value))))
-    return f"{value:+,.{min(digits, 9)}f}".replace("-", "−")
-
-
-def figure(value: float | None, scored: bool) -> str:
-    """A pass rate or a mean score."""
-    if value is None:
-        return "none"
-    if not scored:
-        return f"{value:.0%}" if value in (0, 1) or 0.01 <= value <= 0.99 else f"{value:.1%}"
-    return f"{value:,.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
-
-
-def with_interval(estimate: Estimate, scored: bool) -> str:
-    """Such as "40% (27% to 55%)"."""
-    value, low, high = (figure(x, scored) for x in (estimate.value, estimate.low, estimate.high))
-    return value if estimate.low is None else f"{value} ({low} to {high})"
-
-
-def chance(p_value: float | None) -> str:
-    if p_value is None:
-        return "no test"
-    return "p < 0.0001" if p_value < 0.0001 else f"p = {round(p_value, 4):.3g}"
-
-
 def _left_out(pairing: Pairing) -> Iterator[str]:
     moves = Counter(pair.move for pair in pairing.cases)
     if moves["only_a"] or moves["only_b"]:
@@ -131,9 +90,3 @@ def _price(a: Summary, b: Summary) -> str:
     if f"{ratio:.1f}" == "1.0":
         return f", for {'' if ratio == 1 else 'about '}as many calls"
     return f", for {ratio:.{1 if ratio > 1 else 2}f} times the calls"
-
-
-def _roughly(number: int) -> int:
-    """Rounded up to two figures, as the estimate is no better than that."""
-    step = 10 ** max(len(str(number)) - 2, 0)
-    return int(math.ceil(number / step) * step)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .. import bundled
 from ..agents.function import import_function
@@ -20,7 +21,7 @@ from ..rubric import Rubric
 from ..store import Store
 from ..tasks import TASKS
 from ..toml_files import read_toml
-from ..version import Version
+from ..version import Version, own_paths
 from .graders import default_grader
 from .grading import GraderChoice
 
@@ -49,9 +50,12 @@ def system_for(
     """The version's system, with the function that it names imported."""
     if version.function and function is None:
         function = import_function(version.function)
-    database, search = _whole(version.database, "chinook"), _whole(version.search, "wikipedia")
+    # A stored run must find its files from any folder.
+    whole: dict[str, Any] = {
+        key: str(Path(path).expanduser().resolve()) for key, path in own_paths(version).items()
+    }
     return System(
-        replace(version, database=database, search=search),
+        replace(version, **whole),
         tools=tools,
         function=function,
         connect=lambda name, url: Model(name, base_url=url, cache=cache),
@@ -97,8 +101,3 @@ def free_name(store: Store, version: Version) -> str:
     wanted = version.name or re.split("[:.]", version.function)[-1]
     wanted = re.sub(r"[^\w.]+", "-", wanted).strip("-") or f"{version.task}-{version.strategy}"
     return store.runs.free_name(wanted[:_NAME_CHARS])
-
-
-def _whole(setting: str, keyword: str) -> str:
-    """A stored run must find its files from any folder. `keyword` names no file."""
-    return setting if setting in ("", keyword) else str(Path(setting).expanduser().resolve())

@@ -6,11 +6,11 @@ import re
 import unicodedata
 
 from .. import limits
-from ..files.dates import find_dates
+from ..files.dates import find_dates, spell
 from ..files.values import read_number
 from ..models.replies import read_json
 from ..records import Grade
-from ..tasks.invoice import DATE_FORM, spell
+from ..tasks.invoice import DATE_FORM
 from ..tools.workers import Workers
 
 _PATTERNS = Workers("pattern_worker.py", size=4)

@@ -11,14 +11,13 @@ from typing import Protocol
 from ..agents.budget import Budget
 from ..agents.function import function_name
 from ..agents.system import AGENTS
-from ..errors import InputError
+from ..errors import InputError, suggest
 from ..files.values import read_number
 from ..records import Case, Grade, GraderInfo
 from ..resources import open_database
 from ..tasks import TASKS
 from ..tasks.chart import draw
 from ..tasks.essay import check_citations, retrieved_in
-from ..toml_files import suggest
 from ..trace import Trace
 from ..version import Version
 from . import checks, rows

@@ -23,14 +23,18 @@ def choose_graders(choices: Sequence[GraderChoice], version: Version, model: Mod
     for choice in choices or [default_grader(version)]:
         if choice == "judge":
             graders.append(Judge(Rubric.load(bundled.files("rubrics")[version.task]), model))
-        elif isinstance(choice, str):
-            graders.append(code_grader(choice, version))
         else:
-            graders.append(function_grader(choice) if callable(choice) else choice)
+            graders.append(as_grader(choice, version))
     names = [grader.info.name for grader in graders]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f'Two graders are named "{repeated[0]}". Leave one out, or rename it.')
     return graders
+
+
+def as_grader(choice: GraderChoice, version: Version) -> Grader:
+    if isinstance(choice, str):
+        return code_grader(choice, version)
+    return function_grader(choice) if callable(choice) else choice
 
 
 def grade(

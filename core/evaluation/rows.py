@@ -16,21 +16,7 @@ from .checks import FLOAT_ERROR, NUMBER, plain
 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _ROW_COUNT = re.compile(r"\n\(\d+ rows?\)\Z")
-_WORDS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
+_WORDS = re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
 _STRAY_NUMBERS = 2  # beyond these, an answer is a list of guesses
 
 

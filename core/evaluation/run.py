@@ -1,7 +1,6 @@
 """The evaluation loop: run a system on every case, grade it, and save each as it ends."""
 
 import hashlib
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,7 +8,7 @@ from .. import limits
 from ..agents.budget import Budget
 from ..agents.system import System
 from ..errors import CancelledError, InputError
-from ..models.weights import Progress as OnDownload
+from ..progress import Meter, OnDownload, Progress
 from ..records import Case, Result, Run, Summary
 from ..store import Store
 from ..store.codec import to_json
@@ -17,13 +16,6 @@ from .graders import Grader
 from .grading import grade
 from .judge import Judge
 from .parallel import in_parallel
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    total: int
-    seconds_left: float | None = None
 
 
 @dataclass
@@ -48,22 +40,13 @@ class Evaluation:
         """If the budget ends first, what has ended is saved, and `budget.ended` says why."""
         self._prepare(on_download)
         created = self._open(store)
-        stored = store.results.statuses(self.name)
-        jobs = [
-            (position, repeat)
-            for repeat in range(self.repeats)
-            for position, case in enumerate(self.cases)
-            if stored.get((case.id, repeat), "error") == "error"
-        ]
-        total, left, started = len(self.cases) * self.repeats, len(jobs), time.monotonic()
+        jobs = self._missing(store)
+        meter = Meter(len(jobs), len(self.cases) * self.repeats, on_progress)
         concurrency = self.concurrency or self.system.setup.writer.concurrency
-        on_progress(Progress(total - left, total))
         try:
             for batch in in_parallel(self._one, jobs, concurrency, self.budget):
                 store.results.save(self.name, batch)
-                left -= len(batch)
-                pace = (time.monotonic() - started) / (len(jobs) - left)
-                on_progress(Progress(total - left, total, pace * left))
+                meter.advance(len(batch))
         except BaseException:
             if created and not store.results.count(self.name):
                 store.runs.delete(self.name)  # nothing ran, so the name stays free
@@ -93,6 +76,16 @@ class Evaluation:
                 self.system.setup.task.check(case.input)
             except InputError as error:
                 raise InputError(f'Case "{case.id}": {error}') from None
+
+    def _missing(self, store: Store) -> list[tuple[int, int]]:
+        """The position and repeat of each result that is not stored, or is an error."""
+        stored = store.results.statuses(self.name)
+        return [
+            (position, repeat)
+            for repeat in range(self.repeats)
+            for position, case in enumerate(self.cases)
+            if stored.get((case.id, repeat), "error") == "error"
+        ]
 
     def _prepare(self, on_download: OnDownload | None) -> None:
         self.check()

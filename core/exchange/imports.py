@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from ..agents.budget import Budget
-from ..errors import InputError
-from ..evaluation.graders import Grader, code_grader, function_grader
-from ..evaluation.grading import GraderChoice, grade
+from ..errors import InputError, check_known
+from ..evaluation.graders import Grader
+from ..evaluation.grading import GraderChoice, as_grader, grade
 from ..evaluation.run import cases_hash
 from ..files.source import Source, Upload, decode, load
 from ..files.table import Table, read_table
@@ -16,7 +16,6 @@ from ..records import Grade, GraderInfo, Result, Run, Summary
 from ..store import Store
 from ..store.archive import is_archive, read_archive
 from ..tasks import TASKS
-from ..toml_files import suggest
 from ..trace import Trace
 from ..version import Version
 from .message_logs import with_messages_key
@@ -49,6 +48,8 @@ def import_run(
     from `graders` or the `task`'s grader, else from a column named score, else from comparing
     each output with its reference as text. `table` is the file, if it has been read already.
     """
+    if "judge" in graders:
+        raise InputError("An import calls no model. Import first, then run `redraft judge`.")
     file, text = load(source), ""
     with suppress(InputError):  # a workbook is not text
         text = decode(file)[0]
@@ -75,7 +76,7 @@ def import_run(
     if not graders and not has_scores and any(o.case.reference is not None for o in outputs):
         graders = ["text"]
     version = Version(task=task or _task_of(graders), database=database)
-    made = [_grader(choice, version) for choice in graders]
+    made = [as_grader(choice, version) for choice in graders]
     infos = [grader.info for grader in made]
     if has_scores:
         infos.insert(0 if score else len(infos), GraderInfo(SCORES, "imported"))
@@ -86,21 +87,14 @@ def import_run(
 
 
 def _graders_of(task: str) -> list[str]:
-    if task and task not in TASKS:
-        raise InputError(f'There is no task "{task}". {suggest(task, TASKS)}')
-    return [TASKS[task].grader] if task and TASKS[task].grader != "judge" else []
+    if not task:
+        return []
+    check_known(task, TASKS, "task")
+    return [] if TASKS[task].grader == "judge" else [TASKS[task].grader]
 
 
 def _task_of(graders: Sequence[GraderChoice]) -> str:
     return _TASK_OF.get(graders[0], "text") if graders and isinstance(graders[0], str) else "text"
-
-
-def _grader(choice: GraderChoice, version: Version) -> Grader:
-    if choice == "judge":
-        raise InputError("An import calls no model. Import first, then run `redraft judge`.")
-    if isinstance(choice, str):
-        return code_grader(choice, version)
-    return function_grader(choice) if callable(choice) else choice
 
 
 def _result(

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .. import words
+from .. import numerals, words
 from ..charts import comparison as charts
 from ..charts.figure import Chart
 from ..charts.palette import css_variables
@@ -135,7 +135,7 @@ def _render(
         lstrip_blocks=True,
         finalize=lambda value: _CONTROLS.sub("�", value) if type(value) is str else value,
     )
-    environment.filters.update(clip=_clip, amount=cost.amount, grader=grader_name)
+    environment.filters.update(clip=_clip, amount=numerals.amount, grader=grader_name)
     prices = cost.prices(store)
     return environment.get_template(template).render(
         runs=runs,
@@ -147,6 +147,7 @@ def _render(
         diff=lambda a, b: diff_html(_clip(a), _clip(b)),
         words=words,
         wording=wording,
+        numerals=numerals,
         counted=counted,
         **values,
     )

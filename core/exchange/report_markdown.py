@@ -8,7 +8,7 @@ from ..comparison.changes import changes
 from ..comparison.compare import Comparison
 from ..comparison.gate import Gate
 from ..comparison.pairing import UNPAIRED, Pair, pair_runs
-from ..comparison.wording import chance, figure, with_interval
+from ..numerals import chance, figure, with_interval
 from ..records import Summary
 from ..store import Store
 from ..store.results import Filter

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from ..errors import InputError
+from ..errors import InputError, suggest
 from ..files.grid import column_key, excerpt
 from ..files.jsontext import parse_json
 from ..files.table import Table
 from ..files.values import read_numbers
-from ..toml_files import suggest
 from ..trace import Kind, Step, Stop, ToolUse
 
 Steps = tuple[Step, ...]

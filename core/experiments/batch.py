@@ -7,9 +7,10 @@ from ..agents.system import System
 from ..errors import InputError
 from ..evaluation.graders import CODE_GRADERS, Grader, code_grader, default_grader
 from ..evaluation.judge import Judge
-from ..evaluation.run import Evaluation, Progress
+from ..evaluation.run import Evaluation
 from ..jobs import Job
 from ..models.client import Model
+from ..progress import Progress
 from ..records import Run
 from ..rubric import Rubric
 from ..store import Store

@@ -13,7 +13,7 @@ from ..files.cases import read_cases
 from ..files.dates import find_dates
 from ..files.table import Table
 from ..files.values import read_number, read_numbers
-from ..files.write import csv_bytes, write_atomically
+from ..files.write import csv_bytes, file_stem, write_atomically
 from ..records import Case, Run
 from ..store import Store
 from ..store.codec import to_json
@@ -21,11 +21,6 @@ from ..tasks import TASKS
 
 _SAMPLE = 20  # references that a guess looks at
 _QUERY = re.compile(r"\s*(select|with)\b.*\bfrom\b", re.IGNORECASE | re.DOTALL)
-
-
-def file_stem(name: str) -> str:
-    """A name that is safe as a file's, on any system."""
-    return re.sub(r"\W+", "-", name).strip("-")[:60] or "unnamed"
 
 
 def is_own(name: str) -> bool:

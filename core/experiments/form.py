@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..evaluation.graders import default_grader
 from ..evaluation.run import cases_hash
 from ..files.source import Upload, read_text
-from ..files.write import write_atomically
+from ..files.write import file_stem, write_atomically
 from ..records import Case, Run
 from ..rubric import Rubric
 from ..store import Store
@@ -252,7 +252,7 @@ def run_names(store: Store, form: Form) -> list[str]:
 
 def _stem(form: Form, side: Side) -> str:
     unnamed = form.cases if case_sets.is_own(form.cases) else side.version.task
-    return case_sets.file_stem(side.version.name or unnamed)
+    return file_stem(side.version.name or unnamed)
 
 
 def _difference(a: Version, b: Version) -> str:
@@ -262,7 +262,7 @@ def _difference(a: Version, b: Version) -> str:
     setting = changed[0].removeprefix(variants.PROMPT)
     value = variants.value_of(b, changed[0])
     if setting in ("strategy", "model"):
-        return case_sets.file_stem(b.strategy if setting == "strategy" else b.model)[:30]
+        return file_stem(b.strategy if setting == "strategy" else b.model)[:30]
     if isinstance(value, bool):
         return f"{'with' if value else 'no'}-{setting}"
     return f"{setting}{value:g}" if isinstance(value, int | float) else f"new-{setting}"
@@ -288,7 +288,7 @@ def to_batch(store: Store, form: Form, cases: Sequence[Case]) -> Batch:
 
 def save_version(name: str, version: Version) -> str:
     """Keep a version in the workspace, where the command line finds it too."""
-    stem = case_sets.file_stem(name)
+    stem = file_stem(name)
     if stem.casefold() in map(str.casefold, bundled.files("versions")):
         raise InputError(f'A version named "{stem}" exists already. Choose another name.')
     text = replace(version, name=stem).to_toml()

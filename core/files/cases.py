@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..records import Case
-from .dates import read_dates
+from .dates import read_dates, spell
 from .grid import excerpt
 from .source import Source
 from .table import Table, read_table
@@ -88,10 +88,7 @@ def _as_dates(table: Table, references: list[str]) -> list[str]:
         days = read_dates(references, table.lines)
     except InputError as error:
         raise InputError(f"{table.name}, row{str(error).removeprefix('Row')}") from None
-    return [
-        day.isoformat().replace("-", "/") if day else text
-        for day, text in zip(days, references, strict=True)
-    ]
+    return [spell(day) if day else text for day, text in zip(days, references, strict=True)]
 
 
 def _tags(table: Table, used: list[str]) -> list[dict[str, str]]:

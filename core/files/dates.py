@@ -59,6 +59,11 @@ class FoundDate:
     start: int
 
 
+def spell(day: date) -> str:
+    """As YYYY/MM/DD."""
+    return day.isoformat().replace("-", "/")
+
+
 def find_dates(text: str) -> list[FoundDate]:
     """Every date with a day, a month and a year, in the order of the text."""
     return [

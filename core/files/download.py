@@ -2,7 +2,6 @@
 
 import hashlib
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -13,13 +12,12 @@ from urllib.parse import quote
 
 from .. import workspace
 from ..errors import InputError
+from ..progress import OnDownload
 from .write import write_atomically
 
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
 CHINOOK = ("lerocha/chinook-database", "ChinookDatabase/DataSources/Chinook_Sqlite.sqlite")
-
-Progress = Callable[[str, int, int | None], None]  # the file's name, bytes so far, bytes in all
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def is_fetched(file: PublicFile) -> bool:
         return False
 
 
-def fetch(file: PublicFile, on_progress: Progress | None = None) -> Path:
+def fetch(file: PublicFile, on_progress: OnDownload | None = None) -> Path:
     """The workspace's copy of the file, taken from the mirror or downloaded on first need."""
     if not is_fetched(file):
         mirror = workspace.mirror()
@@ -68,12 +66,12 @@ def fetch(file: PublicFile, on_progress: Progress | None = None) -> Path:
     return _place(file)
 
 
-def chinook(on_progress: Progress | None = None) -> Path:
+def chinook(on_progress: OnDownload | None = None) -> Path:
     """The Chinook sample database, a music shop."""
     return fetch(public_file(*CHINOOK), on_progress)
 
 
-def _copy(file: PublicFile, mirror: Path, on_progress: Progress | None) -> bytes:
+def _copy(file: PublicFile, mirror: Path, on_progress: OnDownload | None) -> bytes:
     path = mirror / file.repo / file.path
     try:
         with path.open("rb") as stream:
@@ -86,7 +84,7 @@ def _copy(file: PublicFile, mirror: Path, on_progress: Progress | None) -> bytes
         ) from error
 
 
-def _download(file: PublicFile, on_progress: Progress | None) -> bytes:
+def _download(file: PublicFile, on_progress: OnDownload | None) -> bytes:
     from http.client import HTTPException
     from urllib.request import urlopen
 
@@ -101,7 +99,9 @@ def _download(file: PublicFile, on_progress: Progress | None) -> bytes:
         ) from error
 
 
-def _read_checked(file: PublicFile, stream: BufferedIOBase, on_progress: Progress | None) -> bytes:
+def _read_checked(
+    file: PublicFile, stream: BufferedIOBase, on_progress: OnDownload | None
+) -> bytes:
     """The files are a few megabytes, so nothing touches the disk until all is verified."""
     data = bytearray()
     while block := stream.read(2**16):

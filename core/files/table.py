@@ -11,11 +11,9 @@ from ..errors import InputError
 from ..plural import counted
 from .delimited import read_delimited
 from .grid import Grid, Row, cell_too_long, column_key, excerpt
-from .jsontext import parse_json, read_json
-from .source import Source, Upload, decode, load, read_text
+from .jsontext import read_json
+from .source import Source, Upload, decode, load
 from .workbook import read_workbook
-
-__all__ = ["Table", "Upload", "parse_json", "read_table", "read_text"]
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 

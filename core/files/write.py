@@ -40,6 +40,11 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def file_stem(name: str) -> str:
+    """A name that is safe as a file's, on any system."""
+    return re.sub(r"\W+", "-", name).strip("-")[:60] or "unnamed"
+
+
 def write_atomically(path: str | Path, data: bytes) -> None:
     """Write the whole file, or leave what was there before."""
     target = Path(os.path.realpath(Path(path).expanduser()))

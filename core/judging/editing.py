@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import workspace
 from ..errors import InputError
 from ..files.grid import excerpt
-from ..files.write import write_atomically
+from ..files.write import file_stem, write_atomically
 from ..rubric import Criterion, Rubric
 
 _RULE = re.compile(r"\s*(-?[0-9]{1,4})\s*[:=]\s*(\S.*)")
@@ -68,11 +68,9 @@ def write_rules(scale: Mapping[int, str]) -> str:
 
 
 def file_name(rubric: Rubric) -> str:
-    """Only letters, digits and dashes, so that a rubric's name cannot be a path."""
-    stem = re.sub(r"\W+", "-", rubric.name).strip("-")[:60]
-    if not stem:
+    if not re.search(r"\w", rubric.name):
         raise InputError("Give the rubric a name with a letter or a digit in it.")
-    return f"{stem}.toml"
+    return f"{file_stem(rubric.name)}.toml"
 
 
 def saved_path(rubric: Rubric) -> Path:

@@ -79,7 +79,7 @@ def read_labels(
         )
     for rater, source in {(label.rater, label.origin) for label in found.values()}:
         check_rater(store, run, criterion, rater, source)
-    old = {((x.case_id, x.repeat), x.rater): x for x in stored.labels(store, run, criterion.name)}
+    old = {((x.case_id, x.repeat), x.rater): x for x in store.labels.all(run, criterion.name)}
     replaced = sum(key in old and old[key].value != new.value for key, new in found.items())
     return ReadLabels(list(found.values()), replaced, blank, list(dict.fromkeys(unknown)))
 
@@ -117,7 +117,7 @@ def labels_csv(
 
     if to_fill_in:
         return csv_bytes(columns, map(row, shuffled(judged)))
-    labels = stored.labels(store, run, criterion.name)
+    labels = store.labels.all(run, criterion.name)
     return csv_bytes(columns, (row((label.case_id, label.repeat), label) for label in labels))
 
 

@@ -26,7 +26,7 @@ class Contest:
     test: Paired
 
 
-def pair_runs(store: Store, a: str, b: str) -> Run:
+def make_pairs(store: Store, a: str, b: str) -> Run:
     """Pair the first repeat of each shared case, unless it is an error or the outputs are equal.
 
     Lots decide which run comes first, so its place gives nothing away.
@@ -62,7 +62,7 @@ def pair_runs(store: Store, a: str, b: str) -> Run:
 
 
 def contest(sheet: Sheet) -> Contest | None:
-    """Which run the judge prefers. None unless the sheet is of pairs made by `pair_runs`."""
+    """Which run the judge prefers. None unless the sheet is of pairs made by `make_pairs`."""
     makers = [[output.tags.get(tag, "") for tag in _MAKERS] for output in sheet.outputs]
     names = sorted({name for pair in makers for name in pair})
     if not sheet.criterion.pairwise or len(names) != 2 or "" in names:

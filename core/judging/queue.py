@@ -19,7 +19,7 @@ class Queue:
     def __init__(self, store: Store, run: str, criterion: Criterion, rater: str) -> None:
         check_rater(store, run, criterion, rater, "person")
         self._store, self._run, self._criterion, self.rater = store, run, criterion, rater
-        self._given = stored.labels(store, run, criterion.name, rater)
+        self._given = store.labels.all(run, criterion.name, rater)
         labelled = {(label.case_id, label.repeat) for label in self._given}
         order = shuffled(stored.items(store, run))
         self._waiting = [item for item in reversed(order) if item not in labelled]
@@ -68,7 +68,7 @@ def check_rater(
 ) -> None:
     """A name keeps one origin, so nobody writes over a study's labels or passes as a person."""
     limits.check_name(rater, "rater")
-    if any(x.origin != origin for x in stored.labels(store, run, criterion.name, rater)):
+    if any(x.origin != origin for x in store.labels.all(run, criterion.name, rater)):
         raise InputError(
             f'This run has labels by "{rater}" from another source. Use a different name.'
         )

@@ -1,6 +1,5 @@
 """Judging a stored run's outputs, without running its system again."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,8 +8,7 @@ from ..agents.budget import Budget
 from ..errors import InputError
 from ..evaluation.judge import Judge, split_pair
 from ..evaluation.parallel import in_parallel
-from ..evaluation.run import Progress
-from ..models.weights import Progress as OnDownload
+from ..progress import Meter, OnDownload, Progress
 from ..records import Grade, Run
 from ..rubric import Rubric
 from ..store import Store
@@ -61,16 +59,13 @@ def rejudge(
         result = store.results.get(run, *item)
         return [(item, grade) for grade in judge.grade(result.case, result.trace, budget)]
 
-    left, started = len(waiting), time.monotonic()
-    on_progress(Progress(len(chosen) - left, len(chosen)))
+    meter = Meter(len(waiting), len(chosen), on_progress)
     for batch in in_parallel(one, waiting, concurrency or judge.model.concurrency, budget):
         _save(store, run, judge, [graded for grades in batch for graded in grades])
-        left -= len(batch)
-        pace = (time.monotonic() - started) / (len(waiting) - left)
-        on_progress(Progress(len(chosen) - left, len(chosen), pace * left))
+        meter.advance(len(batch))
     after = _statuses(store, run, judge, chosen).values()
     unread = sum(None in statuses or "ungraded" in statuses for statuses in after)
-    return Judged(len(chosen), len(chosen) - left, unread - left)
+    return Judged(len(chosen), len(chosen) - meter.left, unread - meter.left)
 
 
 def choose_items(
@@ -133,7 +128,7 @@ def _check_rubric(store: Store, run: str, rubric: Rubric, first: Item) -> None:
     known = [c for info in store.runs.get(run).graders if info.rubric for c in info.rubric.criteria]
     for criterion in rubric.criteria:
         allowed = grades_of(criterion)
-        given = {label.value for label in stored.labels(store, run, criterion.name)}
+        given = {label.value for label in store.labels.all(run, criterion.name)}
         others = [grades_of(other) for other in known if other.name == criterion.name]
         if not given <= allowed.keys() or any(other != allowed for other in others):
             raise InputError(

@@ -93,7 +93,7 @@ class Sheet:
 
 def standards(store: Store, run: Run, criterion: Criterion) -> list[Standard]:
     """All that a judge could be held against here, people first and single raters last."""
-    origins = {x.rater: x.origin for x in stored.labels(store, run.name, criterion.name)}
+    origins = {x.rater: x.origin for x in store.labels.all(run.name, criterion.name)}
     groups, singles = [], []
     for origin, standard in _BY_ORIGIN.items():
         raters = tuple(sorted(rater for rater in origins if origins[rater] == origin))
@@ -121,7 +121,7 @@ def read_sheet(
         verdicts = {"pass": 1.0, "fail": 0.0}
         raters = {standard.who: [verdicts.get(output.status) for output in outputs]}
     else:
-        raters = _columns(stored.labels(store, run, criterion.name), standard.raters, outputs)
+        raters = _columns(store.labels.all(run, criterion.name), standard.raters, outputs)
     return Sheet(
         criterion,
         standard,

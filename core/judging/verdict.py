@@ -1,8 +1,8 @@
 """How far to trust a judge, in words for someone who knows no statistics."""
 
-import math
 from dataclasses import dataclass
 
+from ..numerals import roughly
 from ..stats.trust import FEWEST_LABELS, Trust, labels_needed, trust
 from .measure import Agreement
 
@@ -70,15 +70,9 @@ def _next_step(agreement: Agreement, level: Trust, needed: int | None) -> str:
     if needed:
         aim = "show whether it can be trusted outright" if level == "some" else "settle it"
         labels = "label" if needed == 1 else "labels"
-        return f"About {_rounded_up(needed):,} more {labels} would {aim}, if the pattern holds."
+        return f"About {roughly(needed):,} more {labels} would {aim}, if the pattern holds."
     if agreement.items < FEWEST_LABELS:
         return f"A verdict needs at least {FEWEST_LABELS} labels, and there are {agreement.items}."
     if kappa.value is not None:
         return "It lies so near the line between two verdicts that more labels may not settle it."
     return f"Kappa is undefined ({kappa.undefined}). Label outputs of the other kind too."
-
-
-def _rounded_up(number: int) -> int:
-    """To two figures, since it is an estimate."""
-    step: int = 10 ** max(len(str(number)) - 2, 0)
-    return math.ceil(number / step) * step

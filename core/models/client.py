@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..errors import ModelUnavailableError
+from ..progress import OnDownload
 from ..trace import Call, Message
 from . import embedded, weights
 from .cache import ReplyCache, cache_key
@@ -59,7 +60,7 @@ class Model:
         """How many cases to run at once, unless told otherwise."""
         return embedded.slots(self.name) if self.embedded else REMOTE_CONCURRENCY
 
-    def prepare(self, on_progress: weights.Progress | None = None) -> None:
+    def prepare(self, on_progress: OnDownload | None = None) -> None:
         """Settle which model this is, and download and convert it if need be.
 
         The embedded server starts with the first call that the cache cannot answer.

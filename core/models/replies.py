@@ -107,9 +107,7 @@ def _values(text: str) -> Iterator[Any]:
         if value is not None:
             yield value
             position = end
-        elif start[0].startswith(
-            "{"
-        ):  # a part of a broken object must not pass for the whole reply
+        elif start[0].startswith("{"):  # a part of a broken object must not pass for the reply
             position = end if end > 0 else _next_line_object(text, start.end())
         else:
             position = start.end()

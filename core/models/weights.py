@@ -6,7 +6,6 @@ import io
 import os
 import shutil
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from typing import Any
 import platformdirs
 
 from ..errors import InputError, ModelUnavailableError
-
-Progress = Callable[[str, int, int | None], None]  # what, done, total
+from ..progress import OnDownload
 
 DEFAULT, SMALL = "local", "local-small"
 DEFAULT_FILE = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
@@ -67,14 +65,14 @@ def download_size(name: str) -> int | None:
         return None
 
 
-def resolve(name: str, on_progress: Progress | None = None) -> str:
+def resolve(name: str, on_progress: OnDownload | None = None) -> str:
     """The name of a model that is on disk: this one, or its fallback. Downloads if need be."""
     if name == DEFAULT and not _exists(path_of(name)) and _refused_lately():
         name = SMALL
     return download(name, on_progress)
 
 
-def download(name: str, on_progress: Progress | None = None) -> str:
+def download(name: str, on_progress: OnDownload | None = None) -> str:
     """Get the model, and return its name: `local-small` if the hub will not serve `local`."""
     if _exists(path_of(name)):
         return name
@@ -144,7 +142,7 @@ def _refused_lately() -> bool:
         return False
 
 
-def _install(source: tuple[str, str] | None, target: Path, on_progress: Progress) -> None:
+def _install(source: tuple[str, str] | None, target: Path, on_progress: OnDownload) -> None:
     """Work in a scratch folder, so that the file has its name only once it is whole."""
     from filelock import FileLock
 
@@ -163,7 +161,7 @@ def _install(source: tuple[str, str] | None, target: Path, on_progress: Progress
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _small(scratch: Path, on_progress: Progress) -> Path:
+def _small(scratch: Path, on_progress: OnDownload) -> Path:
     from .convert import convert
 
     for file in SMALL_SOURCES:
@@ -183,7 +181,7 @@ def _ask_size(repo: str, file: str) -> int | None:
         raise _not_served(repo, error) from None
 
 
-def _fetch(repo: str, file: str, scratch: Path, on_progress: Progress) -> Path:
+def _fetch(repo: str, file: str, scratch: Path, on_progress: OnDownload) -> Path:
     import httpx2
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm  # type: ignore[import-untyped]

@@ -15,6 +15,7 @@ import httpx2
 import openai
 
 from .. import limits
+from ..retry_after import retry_after
 from .completion import Completion, Fault, read_body, read_events
 from .providers import Endpoint
 
@@ -88,7 +89,7 @@ class Wire:
             body += chunk[: limits.ERROR_BYTES]
             if len(body) >= limits.ERROR_BYTES:
                 break
-        raise Fault.of(response.status_code, body, _retry_after(response))
+        raise Fault.of(response.status_code, body, retry_after(response.headers.get))
 
     def _sign(self, request: httpx2.Request) -> None:
         """The client adds headers from OPENAI_* variables. They are for that address alone."""
@@ -140,21 +141,3 @@ def _broken(error: BaseException) -> Fault:
     if isinstance(error, httpx2.TimeoutException | openai.APITimeoutError):
         return Fault("hung", "no answer in time")
     return Fault("passing", "the connection broke before the reply was complete")
-
-
-def _retry_after(response: httpx2.Response) -> float | None:
-    """The wait that the server asks for, given in milliseconds, in seconds or as a date."""
-    from email.utils import parsedate_to_datetime
-
-    value = response.headers.get("retry-after", "")
-    readers: tuple[Callable[[], float], ...] = (
-        lambda: float(response.headers.get("retry-after-ms", "")) / 1000,
-        lambda: float(value),
-        lambda: parsedate_to_datetime(value).timestamp() - time.time(),
-    )
-    for read in readers:
-        try:
-            return max(0.0, read())
-        except (ValueError, OverflowError):
-            continue
-    return None

@@ -10,7 +10,8 @@ import numpy as np
 from .estimate import ALPHA, Estimate, Z, around, undefined
 from .mcnemar import mcnemar
 from .rates import require_finite, require_same_length, require_shares
-from .sign_flip import ROUNDING, Floats, sign_flip
+from .ratings import Floats
+from .sign_flip import ROUNDING, sign_flip
 
 Verdict = Literal["better", "worse", "cannot_tell"]
 

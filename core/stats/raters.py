@@ -77,13 +77,6 @@ def krippendorff_alpha(raters: Sequence[Column], ordinal: bool = False) -> Estim
     return estimate(ratings, _ordinal_alpha if ordinal else _nominal_alpha)
 
 
-def fleiss_kappa(raters: Sequence[Column]) -> Estimate:
-    """Agreement beyond chance on the items that every rater graded."""
-    if len(raters) < 2:
-        return undefined(ONE_RATER, 0)
-    return estimate(tabulate(raters, ordinal=False), _fleiss)
-
-
 def judge_beside_people(
     judge: Column, people: Sequence[Column], ordinal: bool = False
 ) -> JudgeBesidePeople:
@@ -138,8 +131,8 @@ def _pooled(ratings: Ratings, weights: Floats) -> Floats:
     return np.asarray(sum(ratings.totals(weights, r) for r in range(ratings.rows.shape[1])))
 
 
-def _nominal_disagreement(ratings: Ratings, weights: Floats) -> tuple[Floats, Floats]:
-    """Disagreement within items over that between any two grades; and the number of grades."""
+def _nominal_alpha(ratings: Ratings, weights: Floats) -> Floats:
+    """One minus the disagreement within items over that between any two grades."""
     given = ratings.rows != MISSING
     unlike = sum(
         (given & (ratings.rows != codes[:, None])).sum(axis=1) * (codes != MISSING)
@@ -148,17 +141,7 @@ def _nominal_disagreement(ratings: Ratings, weights: Floats) -> tuple[Floats, Fl
     totals = _pooled(ratings, weights)
     grades = totals.sum(axis=1)
     observed = weights @ (unlike / (given.sum(axis=1) - 1))
-    return observed / (grades**2 - (totals**2).sum(axis=1)), grades
-
-
-def _nominal_alpha(ratings: Ratings, weights: Floats) -> Floats:
-    ratio, grades = _nominal_disagreement(ratings, weights)
-    return 1 - ratio * (grades - 1)
-
-
-def _fleiss(ratings: Ratings, weights: Floats) -> Floats:
-    ratio, grades = _nominal_disagreement(ratings, weights)
-    return 1 - ratio * grades
+    return np.asarray(1 - observed * (grades - 1) / (grades**2 - (totals**2).sum(axis=1)))
 
 
 def _ordinal_alpha(ratings: Ratings, weights: Floats) -> Floats:

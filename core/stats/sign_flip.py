@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .estimate import TAIL
-
-Floats = NDArray[np.float64]
+from .ratings import Floats
 
 EXACT_SUBSETS = 2**17
 RANDOM_SUBSETS = 20_000

@@ -1,9 +1,10 @@
-"""A person's edits to an agent's trace."""
+"""A person's edits to a trace."""
 
 import json
 from dataclasses import replace
 
-from ..agents.plan_graph import read_plan
+from ..agents.critique import NO_PROBLEMS
+from ..agents.plan_graph import plan_text, read_plan
 from ..agents.toolbox import Toolbox, action_text, input_text
 from ..errors import InputError, ToolError
 from ..trace import Detail, Plan, Step, ToolUse, Trace
@@ -36,10 +37,20 @@ def edited(trace: Trace, step_id: int, text: str, toolbox: Toolbox, tool: str = 
             text = action_text(detail)
         elif isinstance(old.detail, Plan):
             detail = read_plan(text, toolbox)
-            text = "\n".join(f"{use.number}. {action_text(use)}" for use in detail.uses)
+            text = plan_text(detail)
     except ToolError as error:
         raise InputError(f"That cannot run. {error}") from None
     changed = trace.rewritten(step_id, text, detail)
     # The model's call was still made, and its reply shows what the person replaced.
     step = replace(changed.steps[-1], call=old.call, seconds=old.seconds)
     return replace(changed, steps=(*changed.steps[:-1], step))
+
+
+def edited_round(trace: Trace, step: Step, text: str) -> Trace:
+    """The trace up to a version or a critique that a person rewrote. An empty critique approves."""
+    if text.strip():
+        return trace.rewritten(step.id, text.strip())
+    if step.kind != "critique":
+        raise InputError("The version is empty. Write something, or close this.")
+    changed = trace.rewritten(step.id, NO_PROBLEMS)
+    return replace(changed, steps=(*changed.steps[:-1], replace(changed.steps[-1], problems=())))

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
 from itertools import pairwise, zip_longest
 
 from ..agents.pipeline import Pipeline
 from ..agents.system import System
-from ..trace import Exchange, Step, ToolUse, Trace
+from ..trace import Exchange, Step, ToolUse, Trace, paths_to
 from ..version import Version
 
 
@@ -51,10 +51,9 @@ def first_steps(trace: Trace, count: int) -> Trace:
     if not steps:
         return Trace(trace.input, memory=trace.memory)
     last = steps[-1]
-    paths = list(trace.paths[: last.pass_number])
-    if paths and last.node in paths[-1]:
-        paths[-1] = paths[-1][: paths[-1].index(last.node) + 1]
-    return Trace(trace.input, steps, None, trace.memory, tuple(paths), last.kind != "human")
+    return Trace(
+        trace.input, steps, None, trace.memory, paths_to(trace, last), last.kind != "human"
+    )
 
 
 def waiting(trace: Trace) -> Step | None:
@@ -88,12 +87,16 @@ def first_difference(a: Trace, b: Trace) -> int | None:
     return next((place for place, (x, y) in enumerate(zip_longest(*sides)) if x != y), None)
 
 
-def pipeline_of(version: Version) -> Pipeline:
-    """A version's wiring, to be drawn. It needs none of the version's models, keys or files."""
-    bare = Version(task=version.task, strategy=version.strategy, tools=("calculator",))
-    return System(
-        replace(bare, check_answer=version.check_answer, feedback=version.feedback)
-    ).pipeline
+def is_agents_work(trace: Trace) -> bool:
+    """Whether it has passes with tools and an answer, and not rounds."""
+    return bool(trace.of("action", "plan", "answer"))
+
+
+@cache
+def pipeline_of(strategy: str, check_answer: bool = False) -> Pipeline:
+    """The real wiring, to be drawn. It needs no model, key or file."""
+    tools = ("calculator",)
+    return System(Version("", "text", strategy, check_answer=check_answer, tools=tools)).pipeline
 
 
 def path_to(pipeline: Pipeline, node: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from math import isfinite
 from typing import Any
 
 from ..errors import InputError
-from ..files.table import parse_json
+from ..files.jsontext import parse_json
 from ..records import Label, Result, Run
 from . import Store
 from .codec import to_json

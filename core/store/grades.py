@@ -74,12 +74,20 @@ class Labels(_OfResults):
                 [(key, label.criterion, label.rater)],
             )
 
-    def all(self, run: str) -> list[Label]:
-        """A run's labels, oldest first."""
+    def all(
+        self,
+        run: str,
+        criterion: str | None = None,
+        rater: str | None = None,
+        item: Item | None = None,
+    ) -> list[Label]:
+        """A run's labels, oldest first. Each further argument narrows them."""
         rows = self._db.rows(
-            """SELECT case_id, criterion, rater, value, origin, note, repeat, created
-            FROM results JOIN labels ON result_id = id WHERE run_id = ? ORDER BY labels.rowid""",
-            (self._runs.id(run),),
+            f"""SELECT case_id, criterion, rater, value, origin, note, repeat, created
+            FROM results JOIN labels ON result_id = id WHERE run_id = ?
+            AND criterion = COALESCE(?, criterion) AND rater = COALESCE(?, rater)
+            {"AND case_id = ? AND repeat = ?" if item else ""} ORDER BY labels.rowid""",
+            (self._runs.id(run), criterion, rater, *(item or ())),
         )
         return [Label(*row) for row in rows]
 

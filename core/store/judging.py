@@ -3,11 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from ..records import Label, LabelOrigin, Status
+from ..records import LabelOrigin, Status
 from . import Store
 from .grades import Item
-
-_LABEL = "case_id, criterion, rater, value, origin, note, repeat, created"
 
 
 @dataclass(frozen=True)
@@ -64,25 +62,6 @@ def answered(store: Store, run: str, grader: str) -> dict[tuple[Item, str, int],
     return {((row[0], row[1]), row[2], row[3]): row[4] for row in rows}
 
 
-def labels(store: Store, run: str, criterion: str, rater: str | None = None) -> list[Label]:
-    """The labels on one criterion, from everyone or from one rater, oldest first."""
-    rows = store.db.rows(
-        f"""SELECT {_LABEL} FROM results JOIN labels ON result_id = id
-        WHERE run_id = ? AND criterion = ? AND rater = COALESCE(?, rater) ORDER BY labels.rowid""",
-        (store.runs.id(run), criterion, rater),
-    )
-    return [Label(*row) for row in rows]
-
-
 def label_origins(store: Store, run: str) -> set[LabelOrigin]:
     sql = "SELECT DISTINCT origin FROM results JOIN labels ON result_id = id WHERE run_id = ?"
     return {row[0] for row in store.db.rows(sql, (store.runs.id(run),))}
-
-
-def labels_on(store: Store, run: str, criterion: str, item: Item) -> list[Label]:
-    rows = store.db.rows(
-        f"""SELECT {_LABEL} FROM results JOIN labels ON result_id = id
-        WHERE run_id = ? AND case_id = ? AND repeat = ? AND criterion = ?""",
-        (store.runs.id(run), *item, criterion),
-    )
-    return [Label(*row) for row in rows]

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from .. import bundled
-from ..errors import InputError
+from ..errors import check_known
 from ..evaluation.run import cases_hash
-from ..files.download import Progress, fetch, is_fetched
+from ..files.download import fetch, is_fetched
+from ..progress import OnDownload
 from ..records import Run
 from ..store import Store
-from ..toml_files import suggest
 from . import llm_rubric, llmbar, reflexion, self_refine, short_answers, spider_chinook
 from .study import Study, StudyRun
 
@@ -26,8 +26,7 @@ STUDIES: dict[str, Study] = {
 
 
 def find_study(name: str) -> Study:
-    if name not in STUDIES:
-        raise InputError(f'There is no study "{name}". {suggest(name, list(STUDIES))}')
+    check_known(name, STUDIES, "study")
     return STUDIES[name]
 
 
@@ -46,7 +45,7 @@ def is_loaded(store: Store, name: str) -> bool:
     return name in bundled.files("cases") and all(map(is_fetched, study.files))
 
 
-def load_study(store: Store, name: str, on_progress: Progress | None = None) -> list[str]:
+def load_study(store: Store, name: str, on_progress: OnDownload | None = None) -> list[str]:
     """Download, verify and store a study, whole or not at all. Returns the names of its runs.
 
     Loading again only brings back what was deleted, so labels added since then stay.
@@ -60,7 +59,7 @@ def load_study(store: Store, name: str, on_progress: Progress | None = None) -> 
     return study_runs(store, name)
 
 
-def _fetch_all(study: Study, on_progress: Progress | None) -> list[Path]:
+def _fetch_all(study: Study, on_progress: OnDownload | None) -> list[Path]:
     """If one file fails, those that came before it are removed too."""
     new: list[Path] = []
     try:

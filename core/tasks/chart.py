@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from .. import bundled
 from ..errors import InputError
-from ..files.table import Upload, read_table
+from ..files.source import Upload
+from ..files.table import read_table
 from ..models.replies import read_json
 from ..tools.csv_database import typed_rows
 from ..tools.text import rows_text

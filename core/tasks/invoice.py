@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from ..files.dates import find_dates
+from ..files.dates import find_dates, spell
 from ..models.replies import read_json, unfence
 from ..trace import Trace
 from .task import Feedback, Task
@@ -14,10 +14,6 @@ _TERM = re.compile(
     r"(?:days?|tagen?|jours|días|dias|giorni|dagen)\b|(\d{1,3})日(?:以内|間)",
     re.IGNORECASE,
 )
-
-
-def spell(day: date) -> str:
-    return day.isoformat().replace("-", "/")
 
 
 class Invoice(Task):

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from .. import workspace
 from ..errors import InputError, ToolError
+from ..retry_after import retry_after
 from ..trace import Source, Sources
 from .search import content_words
 
@@ -95,12 +96,13 @@ class Wikipedia:
                     return bytes(reply.read(_REPLY_BYTES))
             except HTTPError as error:
                 error.close()
-                status, wait = error.code, _wait(error.headers.get("Retry-After"), attempt)
+                status, asked = error.code, retry_after(error.headers.get)
             except (OSError, HTTPException, ValueError) as error:
                 raise ToolError(
                     f"Search failed: cannot reach Wikipedia ({getattr(error, 'reason', error)}). "
                     "Check the network, or search a folder of documents."
                 ) from error
+            wait = attempt if asked is None else asked
             passing = status == 429 or status >= 500
             if not passing or attempt == _ATTEMPTS or wait > _LONGEST_WAIT_SECONDS:
                 break
@@ -109,18 +111,6 @@ class Wikipedia:
         if status in (403, 429) and not self.contact:
             advice = "Set REDRAFT_CONTACT to your e-mail address, which Wikipedia asks for."
         raise ToolError(f"Search failed: Wikipedia answered with status {status}. {advice}")
-
-
-def _wait(retry_after: str | None, attempt: int) -> float:
-    """Seconds until the next attempt. `Retry-After` holds either seconds or a date."""
-    from email.utils import parsedate_to_datetime
-
-    if retry_after and retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        return max(parsedate_to_datetime(retry_after or "").timestamp() - time.time(), 0)
-    except ValueError:
-        return attempt
 
 
 def _sources(body: bytes) -> tuple[Source, ...]:

@@ -10,8 +10,8 @@ import streamlit as st
 from redraft.core.comparison.breakdown import both_sides, cases_by_id
 from redraft.core.comparison.compare import Comparison
 from redraft.core.comparison.pairing import UNPAIRED, Pair, Pairing
-from redraft.core.comparison.wording import figure
 from redraft.core.experiments import case_sets
+from redraft.core.numerals import figure
 from redraft.core.plural import counted
 from redraft.core.records import Case, Result, Run
 from redraft.core.store.pairs import inputs

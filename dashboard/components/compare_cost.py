@@ -10,7 +10,7 @@ from redraft.core.charts import comparison as charts
 from redraft.core.comparison import cost
 from redraft.core.comparison.pairing import Level, Pairing, run_level
 from redraft.core.comparison.related import on_same_cases
-from redraft.core.comparison.wording import with_interval
+from redraft.core.numerals import with_n
 from redraft.core.records import Run
 from redraft.core.stats.estimate import Estimate
 from redraft.core.words import provenance
@@ -68,7 +68,7 @@ def history(pairing: Pairing, runs: Sequence[Run]) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.html(
                     f'<div class="compare-part"><b>{escape(run.label)}</b>'
-                    f"<span>{with_interval(level, pairing.scored)}, n = {level.n:,}</span>"
+                    f"<span>{with_n(level, pairing.scored)}</span>"
                     f'<span class="muted">{escape(grader)}</span>'
                     f'<span class="muted">{escape(provenance(run))}</span></div>'
                 )

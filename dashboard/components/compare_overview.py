@@ -9,7 +9,8 @@ from redraft.core.comparison import breakdown
 from redraft.core.comparison.breakdown import Part
 from redraft.core.comparison.compare import Comparison
 from redraft.core.comparison.pairing import Pairing
-from redraft.core.comparison.wording import WHY_FEW, chance, gap, with_interval
+from redraft.core.comparison.wording import WHY_FEW
+from redraft.core.numerals import chance, gap, with_interval
 from redraft.core.plural import counted
 from redraft.core.stats.paired import Paired
 from redraft.dashboard.components import compare_data as data

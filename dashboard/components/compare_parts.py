@@ -8,10 +8,10 @@ from redraft.core.charts import comparison as charts
 from redraft.core.comparison import breakdown
 from redraft.core.comparison.by_round import Critic, critic_quality
 from redraft.core.comparison.pairing import Pairing
+from redraft.core.numerals import percent
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store.rounds import has_rounds, histories
-from redraft.core.words import percent
 from redraft.dashboard import session
 from redraft.dashboard.components import compare_data as data
 from redraft.dashboard.components import links, text

@@ -71,7 +71,7 @@ def agrees_to_open(path: str) -> bool:
 def schema_browser(setting: str, key: str = "schema") -> None:
     """One table or view at a time, so hundreds cost no more than ten."""
     with text.explained():
-        if setting not in ("", "chinook") or (setting and not _has_chinook()):
+        if setting and not (setting == "chinook" and _has_chinook()):
             session.require("manage")
         database = open_database(setting)
         tables = database.tables()
@@ -79,9 +79,8 @@ def schema_browser(setting: str, key: str = "schema") -> None:
             text.notice("This database has no tables.", "warning")
             return
         views = sum(table.is_view for table in tables)
-        held = counted(len(tables) - views, "table") + f" and {counted(views, 'view')}" * (
-            views > 0
-        )
+        held = counted(len(tables) - views, "table")
+        held += f" and {counted(views, 'view')}" if views else ""
         text.plain(f"{held} in {database_name(setting)}. Type to search by column too.", "muted")
         table = st.selectbox("Table", tables, format_func=_label, key=f"{key}-table")
         if not table.columns:

@@ -13,6 +13,7 @@ from redraft.core.experiments import case_sets
 from redraft.core.experiments import form as forms
 from redraft.core.experiments.form import Form
 from redraft.core.files.cases import read_cases
+from redraft.core.files.write import file_stem
 from redraft.core.plural import counted
 from redraft.core.records import Case
 from redraft.dashboard import session
@@ -133,7 +134,7 @@ def _upload() -> None:
             grader = st.selectbox(
                 "Grader", GRADERS, list(GRADERS).index(guess), GRADERS.__getitem__
             )
-            name = st.text_input("Keep them as", case_sets.file_stem(Path(file.name).stem))
+            name = st.text_input("Keep them as", file_stem(Path(file.name).stem))
         cases = case_sets.cases_from(table, columns, grader)
         st.caption("Other columns become tags, which Compare can slice by.")
         if st.button(f"Use these {counted(len(cases), 'case')}", type="primary"):

@@ -12,6 +12,7 @@ from redraft.core.exchange.outputs import layout_of
 from redraft.core.experiments import case_sets
 from redraft.core.files.source import Upload, read_text
 from redraft.core.files.table import Table
+from redraft.core.files.write import file_stem
 from redraft.core.plural import counted
 from redraft.core.store.archive import is_archive, read_archive
 from redraft.dashboard import session
@@ -81,7 +82,7 @@ def _finish(
     store = session.store()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         graders = _graders(table, columns) if table and gradable else []
-        free = store.runs.free_name(case_sets.file_stem(PurePath(file.name).stem))
+        free = store.runs.free_name(file_stem(PurePath(file.name).stem))
         name = st.text_input("Name of the run", free).strip()
         clicked = st.button("Import", type="primary")
     database = databases.pick_database("import-database") if {"sql", "answer"} & {*graders} else ""

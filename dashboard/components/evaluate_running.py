@@ -10,10 +10,10 @@ from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.experiments.batch import Batch, Tally, run_all
 from redraft.core.experiments.form import Form
 from redraft.core.judging.criteria import judges_of
+from redraft.core.numerals import percent
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store.results import Filter
-from redraft.core.words import percent
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state
 from redraft.dashboard.components import links, progress, text

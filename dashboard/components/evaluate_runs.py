@@ -9,6 +9,7 @@ from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.exchange import exports
 from redraft.core.experiments import case_sets
 from redraft.core.experiments.batch import Tally, batch_of
+from redraft.core.files.write import file_stem
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.store import Store
@@ -110,7 +111,7 @@ def _actions(run: Run) -> bool:
 
 def _exports(run: Run) -> None:
     """Each file is built when its button is pressed."""
-    store, stem = session.store(), case_sets.file_stem(run.name)
+    store, stem = session.store(), file_stem(run.name)
     with st.popover("Export", icon=":material/download:"):
         for label, build, suffix, mime in (
             ("CSV, for a spreadsheet", exports.run_csv, "csv", "text/csv"),

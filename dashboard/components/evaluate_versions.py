@@ -11,9 +11,10 @@ from redraft.core import bundled
 from redraft.core.agents.system import AGENTS, WRITERS, shared_url
 from redraft.core.agents.toolbox import BUILT_IN
 from redraft.core.diff import diff_html
-from redraft.core.experiments import case_sets, variants
 from redraft.core.experiments import form as forms
+from redraft.core.experiments import variants
 from redraft.core.experiments.form import Form, Side
+from redraft.core.files.write import file_stem
 from redraft.core.models.providers import check_url
 from redraft.core.version import RANGES, Version
 from redraft.core.words import provenance
@@ -126,7 +127,7 @@ def _with_side(form: Form, which: str, side: Side) -> Form:
 def _files(which: str, side: Side) -> None:
     with st.popover("TOML file", key=f"evaluate-file-{which}"), text.explained():
         suggested = f"my-{side.version.task}-{which}"
-        name = case_sets.file_stem(st.text_input("Name", suggested, key=f"save-{suggested}"))
+        name = file_stem(st.text_input("Name", suggested, key=f"save-{suggested}"))
         toml = replace(side.version, name=name).to_toml()
         st.code(toml, "toml", wrap_lines=True, height=150)
         with st.container(horizontal=True):

@@ -4,10 +4,10 @@ import streamlit as st
 
 from redraft.core import jobs, limits
 from redraft.core.evaluation.judge import Judge
-from redraft.core.evaluation.run import Progress
 from redraft.core.judging.criteria import judges_of
 from redraft.core.judging.rejudge import Judged, calls_per_output, choose_items, rejudge
 from redraft.core.plural import counted
+from redraft.core.progress import Progress
 from redraft.core.rubric import Rubric
 from redraft.core.store import judging as stored
 from redraft.dashboard import session

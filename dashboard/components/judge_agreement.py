@@ -8,6 +8,7 @@ from redraft.core.judging import findings, order
 from redraft.core.judging.measure import Agreement
 from redraft.core.judging.pairs import contest
 from redraft.core.judging.verdict import verdict
+from redraft.core.numerals import chance
 from redraft.core.plural import counted
 from redraft.core.studies.catalogue import study_runs
 from redraft.dashboard import session
@@ -134,5 +135,5 @@ def _contest(choice: Choice) -> None:
             f"{f'The judge prefers {winner}' if winner else 'No clear winner'}. Of "
             f"{test.difference.n:,} pairs whose outputs differ, {found.a} won {test.broken:,} and "
             f"{found.b} won {test.fixed:,} in both orders; in the rest the order decided "
-            f"({figures.p_value(test.p_value)}, {test.method})."
+            f"({chance(test.p_value)}, {test.method})."
         )

@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from redraft.core.judging import findings
+from redraft.core.numerals import chance
 from redraft.core.stats.agreement import exact_agreement
 from redraft.core.stats.bias import consistency
 from redraft.core.stats.estimate import Estimate
@@ -36,7 +37,7 @@ def _position(choice: Choice) -> None:
         "Does the order sway it?",
         _answer(found.lean, "the output shown first", "the output shown second")
         + f" It chose the first shown both times on {found.first_both_times:,} pairs, and the "
-        f"second on {found.second_both_times:,} ({figures.p_value(found.p_value)}).",
+        f"second on {found.second_both_times:,} ({chance(found.p_value)}).",
     )
     original, swapped = (exact_agreement(order, sheet.held) for order in sheet.samples)
     tiles(

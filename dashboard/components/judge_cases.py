@@ -12,7 +12,6 @@ from redraft.core.plural import counted
 from redraft.core.records import Grade, Label
 from redraft.core.rubric import Criterion
 from redraft.core.stats.agreement import confusion
-from redraft.core.store import judging as stored
 from redraft.core.store.grades import Item
 from redraft.dashboard import session
 from redraft.dashboard.components import links, text
@@ -98,7 +97,7 @@ def _case(choice: Choice, item: Item) -> str:
     result = store.results.get(choice.run.name, *item)
     grades = [g for g in result.grades if (g.grader, g.criterion) == (choice.judge, criterion.name)]
     if choice.standard.raters:
-        labels = stored.labels_on(store, choice.run.name, criterion.name, item)
+        labels = store.labels.all(choice.run.name, criterion.name, item=item)
         theirs = _labels(criterion, [x for x in labels if x.rater in choice.standard.raters])
     else:
         theirs = f'<div class="prose">{text.grade_badge(result.grade)} '

@@ -95,9 +95,3 @@ def in_points(change: Estimate) -> Estimate:
     """A difference between two shares, in percentage points."""
     value, low, high = (x and 100 * x for x in (change.value, change.low, change.high))
     return replace(change, value=value, low=low, high=high)
-
-
-def p_value(p: float | None) -> str:
-    if p is None:
-        return "no test"
-    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"

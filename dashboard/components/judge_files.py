@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from redraft.core.files.table import Table, Upload, read_table
+from redraft.core.files.source import Upload
+from redraft.core.files.table import Table, read_table
 from redraft.core.judging import label_files
-from redraft.core.judging.pairs import pair_runs
+from redraft.core.judging.pairs import make_pairs
 from redraft.core.plural import counted
 from redraft.core.records import LabelOrigin
 from redraft.dashboard import session
@@ -122,4 +123,4 @@ def _pair(choice: Choice) -> None:
         make = st.button("Make the pairs")
     if make:
         session.require("manage")
-        links.go("judge", run=pair_runs(store, choice.run.name, other).name, view="rubric")
+        links.go("judge", run=make_pairs(store, choice.run.name, other).name, view="rubric")

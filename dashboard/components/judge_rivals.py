@@ -8,13 +8,14 @@ from redraft.core.charts.agreement import kappa_chart
 from redraft.core.judging import findings
 from redraft.core.judging.criteria import judges_of
 from redraft.core.judging.sheet import read_sheet
+from redraft.core.numerals import chance
 from redraft.core.plural import counted
 from redraft.core.stats.estimate import Estimate
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_agreement, judge_choice, links, text
 from redraft.dashboard.components import judge_figures as figures
 from redraft.dashboard.components.judge_choice import Choice
-from redraft.dashboard.components.judge_figures import p_value, tile
+from redraft.dashboard.components.judge_figures import tile
 
 
 def show(choice: Choice) -> None:
@@ -62,7 +63,7 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
         "cannot_tell": (f"Cannot tell yet which judge is nearer to {who}", "cannot_tell"),
     }[test.verdict]
     details = [
-        f"The chance of so wide a gap between equally good judges: {p_value(test.p_value)} "
+        f"The chance of so wide a gap between equally good judges: {chance(test.p_value)} "
         f"({test.method})."
     ]
     if test.verdict == "cannot_tell" and test.cases_needed:
@@ -70,7 +71,7 @@ def _test(choice: Choice, before: str, holding: bool) -> None:
     if found.by_item:
         details.append(
             f"The outputs fall into {counted(test.clusters, 'related group')}, which the test "
-            f"allows for. Taken as independent, {p_value(found.by_item.paired.p_value)}."
+            f"allows for. Taken as independent, {chance(found.by_item.paired.p_value)}."
         )
     if not test.difference.n:
         details = [f"No output has a grade from both judges and {who}. Grade or judge some more."]

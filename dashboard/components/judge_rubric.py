@@ -8,7 +8,7 @@ import streamlit as st
 
 from redraft.core import bundled
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload, read_text
+from redraft.core.files.source import Upload, read_text
 from redraft.core.judging import editing
 from redraft.core.judging.criteria import kind_of, rubric_of
 from redraft.core.rubric import Criterion, Rubric

@@ -14,7 +14,7 @@ from redraft.core.resources import open_database
 from redraft.core.tasks import TASKS
 from redraft.core.tasks.chart import chart_input
 from redraft.core.trace import Rows, Trace
-from redraft.core.version import Version
+from redraft.core.version import Version, own_paths
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, links, live, progress, text
 
@@ -156,7 +156,7 @@ def _with_table(request: str, table: str | Upload | None, version: Version) -> s
     elif table in bundled.files("tables"):
         return f"{request.strip()}\n\nTable: {table}"
     else:
-        if version.database not in ("", "chinook"):
+        if "database" in own_paths(version):
             session.require("manage")
         rows = open_database(version.database).query(table)
     if not rows.rows or rows.cut or len(rows.rows) > limits.QUERY_ROWS:
@@ -173,6 +173,6 @@ def _cases(task: str) -> list[Case]:
 
 def _known(question: str, version: Version) -> Case | None:
     """A bundled case has a reference, so its rounds can be graded. Another database has none."""
-    if version.database not in ("", "chinook"):
+    if "database" in own_paths(version):
         return None
     return next((c for c in _cases(version.task) if c.input.strip() == question.strip()), None)

@@ -1,12 +1,13 @@
 """Columns whose rows line up, and the dialogs that a cell opens: its exact call, and editing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
 from redraft.core.errors import InputError
 from redraft.core.jobs import Job
+from redraft.core.steering.edits import edited_round
 from redraft.core.trace import Round, Step
 from redraft.dashboard import session
 from redraft.dashboard.components import links, live, progress, steps, text
@@ -159,12 +160,7 @@ def _edit(shown: Shown, step: Step) -> None:
     text.plain(f"The loop goes on from here in a copy, on {model}. The original stays.", "muted")
     if progress.model_ready() and st.button("Continue from here", type="primary"):
         with text.explained():
-            if not written.strip() and step.kind != "critique":
-                raise InputError("The version is empty. Write something, or close this.")
-            trace = shown.trace.rewritten(step.id, written.strip() or "No problems.")
-            if not written.strip():
-                approval = replace(trace.steps[-1], problems=())
-                trace = replace(trace, steps=(*trace.steps[:-1], approval))
+            trace = edited_round(shown.trace, step, written)
             # A direct run has no loop, so its copy reflects.
             strategy = shown.version.strategy.replace("direct", "reflect")
             name = live.fork(shown.run, shown.result, trace, strategy=strategy)

@@ -1,21 +1,18 @@
 """What stands above the rounds: the question, where the run came from, and the loop's diagram."""
 
 from collections.abc import Sequence
-from functools import cache
 from html import escape
 
 import streamlit as st
 
 from redraft.core import words
-from redraft.core.agents.pipeline import Pipeline
-from redraft.core.agents.system import WRITERS, System
+from redraft.core.agents.system import WRITERS
 from redraft.core.charts.diagram import pipeline_dot
-from redraft.core.models.client import Model
 from redraft.core.plural import counted
 from redraft.core.records import Run
+from redraft.core.steering.inspection import pipeline_of
 from redraft.core.tasks.chart import split_input
 from redraft.core.tools.text import first_rows
-from redraft.core.version import Version
 from redraft.dashboard.components import steps, studies, text
 from redraft.dashboard.components.rounds_cells import Shown
 
@@ -60,7 +57,7 @@ def beside_input(shown: Shown) -> st.delta_generator.DeltaGenerator:
 
 def about(run: Run) -> str:
     parts, version = [words.provenance(run)], run.version
-    if version and version.strategy in _STRATEGIES and not version.function:
+    if version and run.strategy in _STRATEGIES:
         reflects = version.strategy in ("reflect", "converse")
         has_feedback = version.feedback and version.task != "text"
         how = (" with feedback" if has_feedback else " without feedback") if reflects else ""
@@ -76,22 +73,15 @@ def reference(shown: Shown) -> None:
 
 def diagram(shown: Shown, path: Sequence[str]) -> None:
     """The last node of `path` is lit. A study has no pipeline, and shows its credit."""
-    version, stop, lit = shown.run.version, shown.trace.stop, [n for n in path[-1:] if n]
-    if version is None or version.function or version.strategy not in WRITERS:
+    stop, lit = shown.trace.stop, [n for n in path[-1:] if n]
+    if shown.run.strategy not in WRITERS:
         studies.credit(shown.run)
         return
-    pipeline = _pipeline(version.strategy)
+    pipeline = pipeline_of(shown.run.strategy)
     dot = pipeline_dot(pipeline, lit, stop or False, across=True, dark=text.is_dark())
     where = f"Stopped: {words.STOPS[stop]}." if stop else f"Now at: {''.join(lit) or 'the start'}."
     with st.container(key="rounds-diagram", horizontal_alignment="right"):
         st.graphviz_chart(dot, alt=f"The steps of this loop. {where}")
-
-
-@cache
-def _pipeline(strategy: str) -> Pipeline:
-    """The real wiring, around a model that is never called."""
-    version = Version(task="text", strategy=strategy)
-    return System(version, connect=lambda name, url: Model(name, cache=False)).pipeline
 
 
 def _details(summary: str, html: str) -> str:

@@ -5,10 +5,10 @@ from html import escape
 
 import streamlit as st
 
-from redraft.core import words
 from redraft.core.agents.system import WRITERS
-from redraft.core.charts.rounds import in_words, quality_by_round
+from redraft.core.charts.rounds import quality_by_round
 from redraft.core.comparison.by_round import ByRound, Items, Mistakes, by_round, verdict
+from redraft.core.numerals import percent, with_n
 from redraft.core.plural import counted
 from redraft.core.records import Result, Run
 from redraft.core.store.results import ALL, Filter
@@ -78,7 +78,7 @@ def show(run: Run, summary: ByRound) -> None:
     st.subheader("Over the whole run", anchor=False)
     if len(summary.stages) == 1:
         quality = summary.stages[0].quality
-        figure = in_words(quality, True) if summary.scored else words.percent(quality)
+        figure = with_n(quality, True) if summary.scored else percent(quality)
         text.plain(f"Each case has one version. {_measure(summary)}: {figure}.")
         links.link("compare", "Compare it with a run that reflects", a=run.name)
         return
@@ -132,7 +132,7 @@ def _table(summary: ByRound) -> None:
             compared = number == len(stages) - 1 if summary.voted else number > 0
             moves = ["" if compared else "–"] * 2
             others = (f"{column[number]:,}" for column in counts.values())
-            places = _row([stage.name, in_words(stage.quality, summary.scored), *moves, *others])
+            places = _row([stage.name, with_n(stage.quality, summary.scored), *moves, *others])
             if compared:
                 ending = "" if summary.voted else f"-{number}"
                 with places[2]:
@@ -212,7 +212,7 @@ def _mistakes(mistakes: Mistakes, verb: str, kind: str, key: str, effect: str) -
         text.plain(f"It saw no {kind} version.", "lead")
         return
     told = f"It {verb} {mistakes.count:,} of {counted(share.n, f'{kind} version')}"
-    more = escape(f"{words.percent(share)}. {effect if mistakes.count else ''}")
+    more = escape(f"{percent(share)}. {effect if mistakes.count else ''}")
     st.html(f'<div class="lead">{told}</div><div class="muted">{more}</div>')
     if mistakes.items:
         _lead(f"See {counted(len(mistakes.items), 'case')}", key, mistakes.items)

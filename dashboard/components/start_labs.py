@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from redraft.core.classroom import labs
+from redraft.core.classroom import hand_in, labs
 from redraft.core.classroom.lesson import CLEAR, VAGUE
 from redraft.core.judging.criteria import judges_of
 from redraft.core.records import Run
@@ -38,7 +38,7 @@ def show() -> None:
         conclusion = st.text_area(lab.question, key=f"conclusion-{name}", persist_state="session")
         st.download_button(
             "Export my result",
-            labs.hand_in(lab, student, conclusion, findings).encode(errors="replace"),
+            hand_in.page(lab, student, conclusion, findings).encode(errors="replace"),
             f"redraft-{name}.html",
             "text/html",
             icon=":material/download:",
@@ -47,7 +47,7 @@ def show() -> None:
         )
 
 
-def _findings(lab: str, student: str) -> Iterable[labs.Finding]:
+def _findings(lab: str, student: str) -> Iterable[hand_in.Finding]:
     store = session.store()
     if lab == "invoices":
         if runs := _of_task("invoice", store.runs.all()):
@@ -55,14 +55,16 @@ def _findings(lab: str, student: str) -> Iterable[labs.Finding]:
             b, a = own[:2] if len(own) > 1 else (CLEAR, VAGUE)
             before = pickers.pick_run(runs, "a", "Version A", a)
             after = pickers.pick_run(runs, "b", "Version B", b)
-            return labs.comparison_findings(store, before, after)
+            return hand_in.comparison_findings(store, before, after)
     elif lab == "judge":
         if runs := [run for run in store.runs.all() if judges_of(run)]:
             run = pickers.pick_run(runs, label="What you graded", default=labs.ESSAYS)
-            return labs.judge_findings(store, run, session.claim_rater(student)) if student else ()
+            return (
+                hand_in.judge_findings(store, run, session.claim_rater(student)) if student else ()
+            )
     elif runs := _of_task(lab, live.own_runs()):
         run = pickers.pick_run(runs, label="Your work")
-        return labs.rounds_findings(run, next(store.results.each(run.name)))
+        return hand_in.rounds_findings(run, next(store.results.each(run.name)))
     text.notice("Nothing to hand in yet. Do the steps, and your work is listed here.")
     return ()
 

@@ -7,8 +7,9 @@ import streamlit as st
 from redraft.core.classroom.lesson import CLEAR, JUDGED, LESSON, REFLECTION
 from redraft.core.comparison.by_round import ByRound, by_round
 from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.numerals import percent
 from redraft.core.records import Run
-from redraft.core.words import percent, provenance
+from redraft.core.words import provenance
 from redraft.dashboard import session
 from redraft.dashboard.components import guide, links, pickers, rounds_cells, text
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from redraft.core.classroom import pins
-from redraft.core.files.table import Upload
+from redraft.core.files.source import Upload
 from redraft.dashboard import session
 from redraft.dashboard.components import guide, text
 

@@ -6,7 +6,8 @@ from html import escape
 
 import streamlit as st
 
-from redraft.core.files.table import Table, Upload, read_table
+from redraft.core.files.source import Upload
+from redraft.core.files.table import Table, read_table
 from redraft.dashboard import session
 from redraft.dashboard.components import text
 

@@ -41,7 +41,7 @@ def pipeline(run: Run, shown: Trace, job: Job | None = None) -> None:
     if run.version is None or run.version.function:
         text.plain("This trace was made by other code, so there is no pipeline to draw.", "muted")
         return
-    wiring = inspection.pipeline_of(run.version)
+    wiring = inspection.pipeline_of(run.strategy, run.version.check_answer)
     path = shown.paths[-1] if shown.paths else ()
     if job and job.node:
         # A pass is saved with its first step, so the nodes before that are found from the links.

@@ -6,6 +6,7 @@ import streamlit as st
 
 from redraft.core import jobs, words
 from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.numerals import percent
 from redraft.core.records import Result, Run
 from redraft.core.steering import inspection, typed
 from redraft.dashboard import session
@@ -163,4 +164,4 @@ def why_this_case(run: Run, result: Result) -> None:
 
 @st.cache_data(show_spinner=False, max_entries=100)
 def _accuracy(name: str, revision: int) -> str:
-    return words.percent(accuracy(session.store(), name))
+    return percent(accuracy(session.store(), name))

@@ -9,6 +9,7 @@ import streamlit as st
 from redraft.core import words
 from redraft.core.charts.traces import TROUBLES, trouble_chart
 from redraft.core.evaluation.accuracy import accuracy
+from redraft.core.numerals import percent
 from redraft.core.plural import counted
 from redraft.core.records import Run, Status
 from redraft.core.store import traces
@@ -53,7 +54,7 @@ def draw(run: Run) -> None:
 @st.cache_data(show_spinner=False, max_entries=100)
 def _overview(name: str, revision: int) -> tuple[str, int, list[traces.Tally]]:
     store = session.store()
-    rate = words.percent(accuracy(store, name)).rstrip(".")
+    rate = percent(accuracy(store, name)).rstrip(".")
     return rate, store.results.count(name), traces.tallies(store, name)
 
 

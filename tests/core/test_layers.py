@@ -5,10 +5,10 @@ from pathlib import Path
 
 CORE = Path(__file__).parents[2] / "core"
 LAYERS = [
-    ["errors", "limits", "plural", "workspace", "trace"],
+    ["errors", "limits", "plural", "progress", "retry_after", "workspace", "trace"],
     ["files", "toml_files", "version", "rubric", "records"],
     ["models", "tools", "stats", "store", "bundled", "prompts", "diff"],
-    ["resources", "samples", "words"],
+    ["resources", "samples", "words", "numerals"],
     ["tasks"],
     ["agents"],
     ["jobs"],

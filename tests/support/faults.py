@@ -18,6 +18,7 @@ from pathlib import Path
 from commands import redraft
 
 from redraft.core import bundled, samples
+from redraft.core.evaluation import run
 from redraft.core.records import Label
 from redraft.core.store import Store, connection, migrations
 
@@ -86,6 +87,11 @@ def disk_full_at(size):
     return partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
 
 
+def one_result_a_write():
+    """On a busy machine results are saved in larger batches, which moves where a disk fills."""
+    run.in_parallel = lambda work, jobs, *limits: ([work(job)] for job in jobs)
+
+
 def unprivileged():
     """Give up every capability, so that permissions bind even root."""
     header, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
@@ -115,7 +121,7 @@ def statements(work, kill_at=None):
 def with_samples(paths):
     """Open the workspace as if these were the bundled samples."""
     bundled.files = lambda folder: paths
-    return [run.name for run in samples.open_store().runs.all()]
+    return [each.name for each in samples.open_store().runs.all()]
 
 
 def m999_a_later_format(db):
@@ -132,8 +138,8 @@ def upgrade():
     samples.open_store()
 
 
-def add_label(run, case_id, note=""):
-    samples.open_store().labels.add(run, [Label(case_id, "correct", "a model", 1, "model", note)])
+def add_label(name, case_id, note=""):
+    samples.open_store().labels.add(name, [Label(case_id, "correct", "a model", 1, "model", note)])
 
 
 def children_of(pid):

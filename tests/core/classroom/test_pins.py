@@ -2,7 +2,7 @@ import pytest
 
 from redraft.core.classroom.pins import Pin, add_pin, export_pins, import_pins, read_pins
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload
+from redraft.core.files.source import Upload
 from redraft.core.records import Case, Grade, Label, Result, Run
 from redraft.core.steering import typed
 from redraft.core.store import Store

@@ -11,6 +11,7 @@ from redraft.core.comparison.related import opening_pair
 from redraft.core.errors import InputError
 from redraft.core.experiments.case_sets import save_set
 from redraft.core.files.cases import read_cases
+from redraft.core.numerals import amount
 from redraft.core.records import Grade, Run
 from redraft.core.store import Store
 from redraft.core.studies.catalogue import load_study
@@ -84,7 +85,7 @@ def test_cost_needs_the_price_of_the_critic_too(store):
     effort = cost.effort(store, run, cost.prices(store))
     assert (effort["calls"].value, effort["tokens"].value, effort["cost"].value) == (2, 220, None)
     cost.set_price(store, "critic", cost.Price(2, 0))
-    assert cost.amount(cost.effort(store, run, cost.prices(store))["cost"].value) == "0.0004"
+    assert amount(cost.effort(store, run, cost.prices(store))["cost"].value) == "0.0004"
     with pytest.raises(InputError):
         cost.set_price(store, "m", cost.Price(-1, 0))
 

@@ -3,11 +3,11 @@ from paired_runs import HOSTILE, add_run, result
 
 from redraft.core.comparison.changes import changes
 from redraft.core.comparison.compare import compare_runs
-from redraft.core.comparison.gate import assert_no_regression, check_gate
+from redraft.core.comparison.gate import check_gate
 from redraft.core.comparison.pairing import pair_runs
-from redraft.core.comparison.wording import signed
 from redraft.core.errors import InputError
 from redraft.core.exchange.report_markdown import comparison_markdown
+from redraft.core.numerals import signed
 from redraft.core.records import GraderInfo, Run
 from redraft.core.store import Store
 from redraft.core.version import Version
@@ -65,8 +65,7 @@ def test_an_id_with_another_input_or_reference_is_not_paired(store):
 def test_no_pairs_fails_the_gate_whatever_may_be_missing(store):
     c = compared(store, "1-", "-1")
     assert (c.difference, c.interval, c.p_value) == (None, None, None)
-    with pytest.raises(AssertionError, match="nothing was compared"):
-        assert_no_regression(c, max_missing=1)
+    assert "nothing was compared" in check_gate(c, max_missing=1).reasons[0]
     assert "Unpaired (2)" in comparison_markdown(store, c)
 
 

@@ -5,7 +5,8 @@ from redraft.core.errors import InputError
 from redraft.core.evaluation.run import cases_hash
 from redraft.core.experiments import case_sets
 from redraft.core.files.cases import read_cases
-from redraft.core.files.table import Upload, read_table
+from redraft.core.files.source import Upload
+from redraft.core.files.table import read_table
 from redraft.core.records import Case, Run
 from redraft.core.store import Store
 

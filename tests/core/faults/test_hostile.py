@@ -17,7 +17,7 @@ from streamlit.testing.v1 import AppTest
 
 from redraft import dashboard
 from redraft.core.charts import agreement, comparison
-from redraft.core.classroom import labs, pins
+from redraft.core.classroom import hand_in, labs, pins
 from redraft.core.errors import InputError
 from redraft.core.experiments import form
 from redraft.core.files.source import Upload
@@ -87,8 +87,8 @@ def test_chart_labels_are_not_markup():
 def test_a_hand_in_holds_no_markup_of_its_texts():
     trace = Trace(TEXT, (Step(0, "draft", TEXT, detail=Picture('"><script>')),), "answered")
     result = Result(Case("c", TEXT), trace, Grade("pass"))
-    findings = list(labs.rounds_findings(Run("r", "live", Version(model=TEXT)), result))
-    page = labs.hand_in(labs.LABS["essay"], TEXT, TEXT, findings)
+    findings = list(hand_in.rounds_findings(Run("r", "live", Version(model=TEXT)), result))
+    page = hand_in.page(labs.LABS["essay"], TEXT, TEXT, findings)
     assert page.count("<img") == 1 and "<script" not in page
     assert html.unescape(page).count("<img src=x>") == 5
 

@@ -10,7 +10,7 @@ from functools import partial
 import faults
 import pytest
 from commands import done
-from faults import command, dump, in_child, statements
+from faults import command, dump, in_child, one_result_a_write, statements
 from paired_runs import add_run, result
 
 from redraft.core.records import Label, Run
@@ -35,10 +35,10 @@ def killed(store, tmp_path, monkeypatch):
 
     def killed(work, times=4, fresh=False):
         copy("whole", fresh)
-        total = in_child(partial(statements, work))
+        total = in_child(partial(statements, work), one_result_a_write)
         for point in random.Random(8).sample(range(total * 9 // 10), times):
             home = copy(str(point), fresh)
-            assert in_child(partial(statements, work, point)) == signal.SIGKILL
+            assert in_child(partial(statements, work, point), one_result_a_write) == signal.SIGKILL
             yield home
 
     return killed

@@ -9,7 +9,16 @@ from pathlib import Path
 
 import pytest
 from commands import done, redraft
-from faults import add_label, command, disk_full_at, dump, empty_store, in_child, unprivileged
+from faults import (
+    add_label,
+    command,
+    disk_full_at,
+    dump,
+    empty_store,
+    in_child,
+    one_result_a_write,
+    unprivileged,
+)
 from paired_runs import add_run
 from streamlit.testing.v1 import AppTest
 
@@ -36,7 +45,8 @@ def one_message(ran, words):
 
 def test_a_full_disk_stops_a_run_which_goes_on_later(file, evaluation, server):
     arguments = [*evaluation, "--name", "a"]
-    assert one_message(in_child(command(*arguments), disk_full_at(400_000)), "full")
+    ran = in_child(command(*arguments), disk_full_at(400_000), one_result_a_write)
+    assert one_message(ran, "full")
     kept = samples.open_store().results.count("a")
     server.requests.clear()
     assert done(*arguments)["passed"] == 12

@@ -2,7 +2,7 @@ import pytest
 
 from redraft.core.errors import InputError
 from redraft.core.files.cases import read_cases
-from redraft.core.files.table import Upload
+from redraft.core.files.source import Upload
 from redraft.core.records import Case
 
 

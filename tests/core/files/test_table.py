@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from redraft.core import limits
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload, parse_json, read_table, read_text
+from redraft.core.files.jsontext import parse_json
+from redraft.core.files.source import Upload, read_text
+from redraft.core.files.table import read_table
 
 CLEAN = 'id,input,reference\n007,"Café, s’il vous\nplaît",NA\n008,Größe,None\n'
 COLUMNS = ("id", "input", "reference")

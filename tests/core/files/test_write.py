@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload, read_table
+from redraft.core.files.source import Upload
+from redraft.core.files.table import read_table
 from redraft.core.files.write import csv_bytes, write_atomically
 
 CELLS = st.text("=+-@'\"\t\n ,;|1aé\0", max_size=8) | st.text(

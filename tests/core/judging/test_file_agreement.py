@@ -1,7 +1,7 @@
 import pytest
 
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload
+from redraft.core.files.source import Upload
 from redraft.core.judging.file_agreement import file_agreement
 from redraft.core.judging.measure import measure
 from redraft.core.judging.verdict import verdict

@@ -4,7 +4,8 @@ import pytest
 from judged import CORRECT, add_run, true_labels
 
 from redraft.core.errors import InputError
-from redraft.core.files.table import Upload, read_table
+from redraft.core.files.source import Upload
+from redraft.core.files.table import read_table
 from redraft.core.judging.label_files import COLUMNS, LabelColumns, labels_csv, read_labels
 from redraft.core.judging.queue import Queue
 from redraft.core.records import Label

@@ -10,7 +10,7 @@ from redraft.core.errors import InputError, ModelUnavailableError
 from redraft.core.evaluation.judge import Judge
 from redraft.core.judging.criteria import judges_of
 from redraft.core.judging.findings import position_bias
-from redraft.core.judging.pairs import BETTER, contest, pair_runs
+from redraft.core.judging.pairs import BETTER, contest, make_pairs
 from redraft.core.judging.queue import Queue
 from redraft.core.judging.rejudge import Judged, rejudge
 from redraft.core.judging.sheet import NOBODY, read_sheet
@@ -92,7 +92,7 @@ def test_two_runs_are_paired_and_judged_in_both_orders(store, server):
         for n, r in enumerate(store.results.each("answers"))
     ]
     store.add(Run("better", "import"), better[:21])
-    pairs = pair_runs(store, "answers", "better")
+    pairs = make_pairs(store, "answers", "better")
     assert pairs.planned == 20  # one of the shared cases has equal outputs
 
     def likes_best(body):
@@ -109,4 +109,4 @@ def test_two_runs_are_paired_and_judged_in_both_orders(store, server):
     assert (contest(biased).test.verdict, contest(biased).test.fixed) == ("cannot_tell", 0)
     assert position_bias(biased).first_both_times == 20
     with pytest.raises(InputError, match="share no case"):
-        pair_runs(store, "answers", add_run(store, "other", extra="Other inputs."))
+        make_pairs(store, "answers", add_run(store, "other", extra="Other inputs."))

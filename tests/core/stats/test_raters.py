@@ -4,11 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from sklearn.metrics import cohen_kappa_score
-from statsmodels.stats import inter_rater
 
 from redraft.core.stats.raters import (
     compare_judges,
-    fleiss_kappa,
     judge_beside_people,
     krippendorff_alpha,
     majority,
@@ -48,12 +46,6 @@ def test_alpha_with_missing_grades_matches_nltk(ordinal):
 
     expected = AnnotationTask(data, distance).alpha()
     assert krippendorff_alpha(people, ordinal).value == pytest.approx(expected)
-
-
-def test_fleiss_matches_statsmodels():
-    people = raters([0.2, 0.3, 0.4])
-    expected = inter_rater.fleiss_kappa(inter_rater.aggregate_raters(np.transpose(people))[0])
-    assert fleiss_kappa(people).value == pytest.approx(expected)
 
 
 def test_majority():
@@ -96,6 +88,6 @@ def test_the_better_of_two_judges_wins_on_shared_items(ordinal):
 def test_sparse_ratings_give_a_finite_figure_or_a_reason(rows, ordinal):
     judge, *people = ([row[r] for row in rows] for r in range(4))
     beside = judge_beside_people(judge, people, ordinal)
-    figures = [krippendorff_alpha(people, ordinal), fleiss_kappa(people), beside.gap]
+    figures = [krippendorff_alpha(people, ordinal), beside.gap]
     for found in (*figures, beside.person_with_person, *beside.with_each):
         assert found.undefined if found.value is None else -np.inf < found.low < found.high < np.inf

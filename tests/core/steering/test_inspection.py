@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from scripted_agent import QUESTION, reply
 
@@ -65,10 +63,9 @@ def test_the_order_in_which_parallel_calls_ended_is_no_difference():
 
 
 @pytest.mark.parametrize("level", AGENTS)
-def test_the_drawn_pipeline_is_the_real_one_and_needs_no_key_or_file(level):
+def test_the_drawn_pipeline_is_the_real_one(level):
     version = Version(strategy=level, check_answer=True)
-    elsewhere = replace(version, model="openai:gpt-4o", database="gone.db", tools=("own", "sql"))
-    drawn = inspection.pipeline_of(elsewhere)
+    drawn = inspection.pipeline_of(level, True)
     assert list(drawn.edges()) == list(System(version).pipeline.edges())
     for node in drawn.nodes:
         path = inspection.path_to(drawn, node)

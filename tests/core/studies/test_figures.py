@@ -67,7 +67,6 @@ def truth(people):
 
 def test_short_answers_people_agree_as_published(store, people, truth):
     assert raters.krippendorff_alpha(people).value == approx(0.8815, abs=5e-5)
-    assert raters.fleiss_kappa(people).value == approx(0.8815, abs=5e-5)
     outcomes = store.results.outcomes(ANSWERS)
     assert [outcome.grade.score for outcome in outcomes] == truth
     assert (len(outcomes), len({outcome.case.group for outcome in outcomes})) == (800, 20)
