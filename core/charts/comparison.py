@@ -14,7 +14,6 @@ from .figure import Chart, chart, error_bars, label
 from .palette import colour
 
 _SYMBOLS = {"A": "circle", "B": "diamond"}
-_VERDICT_HUES = {"better": "fixed", "worse": "broken", "cannot_tell": "same"}
 _BINS = 12
 
 
@@ -75,7 +74,7 @@ def differences(tests: Mapping[str, Paired], scored: bool) -> Chart:
         reach = max(reach, -low * unit, high * unit)
         text = f"{signed(value, scored)} ({signed(low, scored)} to {signed(high, scored)})"
         ticks.append(f"{_name(name, len(tests))}<br><b>{text}</b>".removeprefix("<br>"))
-        hue = colour(_VERDICT_HUES[test.verdict])
+        hue = colour(test.verdict)
         bars = error_bars([Estimate(value * unit, low * unit, high * unit, test.difference.n)])
         data.append(
             _points([value * unit], [row], "")

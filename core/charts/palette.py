@@ -27,14 +27,14 @@ HUE = {
     **dict.fromkeys(("draft", "revision", "thought", "plan", "a"), "blue"),
     **dict.fromkeys(("critique", "action", "b"), "amber"),
     **dict.fromkeys(("feedback", "observation"), "purple"),
-    **dict.fromkeys(("answer", "vote", "pass", "fixed"), "teal"),
-    **dict.fromkeys(("error", "unreadable", "invented", "fail", "broken"), "red"),
-    **dict.fromkeys(("human", "note", "scored", "ungraded", "same"), "grey"),
+    **dict.fromkeys(("answer", "vote", "pass", "fixed", "better"), "teal"),
+    **dict.fromkeys(("error", "unreadable", "invented", "fail", "broken", "worse"), "red"),
+    **dict.fromkeys(("human", "note", "scored", "ungraded", "same", "cannot_tell"), "grey"),
 }
 
 
 def colour(thing: str) -> str:
-    """The chart colour of a step kind, a grade, `fixed`, `broken`, `same`, `a` or `b`."""
+    """The chart colour of a step kind, a grade, a move, a verdict, `a` or `b`."""
     return MARK[HUE[thing]]
 
 

@@ -2,6 +2,9 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable
+from typing import NoReturn
+
+from .terminal import plain
 
 _EPILOG = (
     "Exit codes: 0 done, 1 a gate failed, 2 bad input or setting, 3 the model could not be used. "
@@ -14,8 +17,13 @@ _GRADERS = (
 )
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(plain(message))  # it quotes arguments, which may hold a file's text
+
+
 def parser() -> ArgumentParser:
-    top = ArgumentParser(
+    top = _Parser(
         prog="redraft",
         description="See how an LLM system corrects itself, and measure whether that helped. "
         "With no command, opens the dashboard.",

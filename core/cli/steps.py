@@ -2,25 +2,13 @@
 
 import textwrap
 
+from ..charts.palette import HUE
 from ..plural import counted
 from ..trace import Step, Trace
 from ..words import STOPS
 from .terminal import Terminal
 
-_STYLES = {
-    "draft": "blue",
-    "revision": "blue",
-    "feedback": "cyan",
-    "observation": "cyan",
-    "critique": "magenta",
-    "thought": "magenta",
-    "action": "yellow",
-    "answer": "green",
-    "vote": "green",
-    "error": "red",
-    "invented": "red",
-    "unreadable": "red",
-}
+_COLOURS = {"blue": "blue", "teal": "green", "amber": "yellow", "red": "red", "purple": "magenta"}
 
 
 def trace_json(trace: Trace) -> dict[str, object]:
@@ -41,7 +29,8 @@ def trace_json(trace: Trace) -> dict[str, object]:
 def say_step(terminal: Terminal, step: Step) -> None:
     indent = "" if step.parent is None else "    "
     cached = " (from the cache)" if step.call and step.call.cached else ""
-    terminal.say(f"{indent}{step.kind.upper()}{cached}", f"bold {_STYLES.get(step.kind, '')}")
+    colour = _COLOURS.get(HUE[step.kind], "")
+    terminal.say(f"{indent}{step.kind.upper()}{cached}", f"bold {colour}")
     unsaid = step.problems if step.kind in ("draft", "revision", "answer", "unreadable") else ()
     text = "\n".join([step.text, *(f"({problem})" for problem in unsaid)])
     terminal.say(textwrap.indent(text, indent + "  ") + "\n")

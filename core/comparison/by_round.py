@@ -4,7 +4,7 @@ Every round is graded after the loop has ended, so no reference had a say in whe
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..numerals import gap
@@ -77,6 +77,7 @@ def by_round(store: Store, run: str) -> ByRound:
 
 def summarise(results: Sequence[History], voted: bool = False) -> ByRound:
     scored = any(result.final.status == "scored" for result in results)
+    results = _errors_scored(results) if scored else results
     drafts, finals = [r.versions[0] for r in results], [r.final for r in results]
     fixed, broken = _moves(results, drafts, finals, scored)
     stages, before = [], drafts
@@ -161,8 +162,19 @@ def twin_of(run: Run, others: Sequence[Run]) -> Run | None:
     return None
 
 
+def _errors_scored(results: Sequence[History]) -> list[History]:
+    """As in a comparison, an error scores 0, or the lowest score if that is less."""
+    lowest = min(0.0, *(result.final.score or 0.0 for result in results))
+
+    def scored(result: History) -> History:
+        mark = replace(result.final, score=lowest)
+        return replace(result, versions=(mark,), final=mark)
+
+    return [scored(result) if result.final.status == "error" else result for result in results]
+
+
 def _value(mark: Mark, scored: bool) -> float | None:
-    """None is left out. A system error is not a pass, and has no score."""
+    """None is left out. A system error is not a pass."""
     if mark.status == "ungraded":
         return None
     return mark.score if scored else float(mark.status == "pass")

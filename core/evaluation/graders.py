@@ -104,18 +104,18 @@ def _always(check: Check) -> Callable[[str, Version], Check]:
     return lambda option, version: check
 
 
-# Each name: what it checks, and how to make it from the text after a colon.
+# Each name: its title on a page, and how to make it from the text after a colon.
 CODE_GRADERS: dict[str, tuple[str, Callable[[str, Version], Check]]] = {
-    "exact": ("Equals the reference", _always(_against_reference(checks.exact))),
-    "text": ("The same words, in any case or spacing", _always(_against_reference(checks.text))),
-    "number": ("The same number; number:0.01 allows a tolerance", _number),
-    "date": ("The right date, written YYYY/MM/DD", _always(_against_reference(checks.date))),
-    "pattern": ("Matches pattern:EXPRESSION, or else the reference as one", _pattern),
-    "json": ("One field, as in json:customer.name", _json),
-    "sql": ("Returns the rows of the reference query", _sql),
-    "answer": ("States every value that the reference query returns", _answer),
-    "chart": ("Draws, with no measured problem", _always(_chart)),
-    "citations": ("Cites something, and only what was retrieved", _always(_citations)),
+    "exact": ("Exact text", _always(_against_reference(checks.exact))),
+    "text": ("Text, in any case or spacing", _always(_against_reference(checks.text))),
+    "number": ("Number", _number),
+    "date": ("Date as YYYY/MM/DD", _always(_against_reference(checks.date))),
+    "pattern": ("Pattern", _pattern),
+    "json": ("JSON field", _json),
+    "sql": ("SQL rows", _sql),
+    "answer": ("States the SQL values", _answer),
+    "chart": ("Chart draws", _always(_chart)),
+    "citations": ("Real citations", _always(_citations)),
 }
 
 

@@ -8,3 +8,8 @@ from .task import Task
 from .text import Text
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Sql, Invoice, Essay, Chart, Text)}
+
+
+def has_feedback(task: str) -> bool:
+    """Whether a program can run this task's drafts. An imported run may name any task."""
+    return task in TASKS and bool(TASKS[task].checked_by)

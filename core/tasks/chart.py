@@ -68,6 +68,9 @@ def draw(input: str, output: str) -> "Rendered":
 
 class Chart(Task):
     name = "chart"
+    title = "Chart"
+    takes = "What to draw"
+    checked_by = "A program draws the chart and measures it."
     grader = "chart"
     cases = "charts"
     schema = {"type": "object"}  # noqa: RUF012

@@ -44,6 +44,9 @@ def _plain(title: str) -> str:
 
 class Essay(Task):
     name = "essay"
+    title = "Essay"
+    takes = "A question to argue"
+    checked_by = "A program searches, and checks the citations."
     cases = "essays"
     final_heading = "FINAL ESSAY"
     small_model_tokens = 240

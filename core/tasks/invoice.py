@@ -18,6 +18,9 @@ _TERM = re.compile(
 
 class Invoice(Task):
     name = "invoice"
+    title = "Invoice"
+    takes = "An invoice, to find its due date"
+    checked_by = "A program checks the date."
     grader = "date"
     cases = "invoices"
     small_model_tokens = 40

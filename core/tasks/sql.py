@@ -25,6 +25,9 @@ def read_query(reply: str) -> str:
 
 class Sql(Task):
     name = "sql"
+    title = "SQL"
+    takes = "A question about the database"
+    checked_by = "A program runs each query."
     grader = "sql"
     cases = "sql"
     small_model_tokens = 100

@@ -23,6 +23,9 @@ class Task:
     """A kind of work. Its prompts are the files in `prompts/<name>/`."""
 
     name: ClassVar[str]
+    title: ClassVar[str]
+    takes: ClassVar[str]  # what its input is, for a form
+    checked_by: ClassVar[str] = ""  # what its feedback is, if it has any
     grader: ClassVar[str] = "judge"
     cases: ClassVar[str]  # the bundled cases that suit it
     schema: ClassVar[Mapping[str, Any] | None] = None  # of a draft, if it is JSON

@@ -5,6 +5,8 @@ from .task import Task
 
 class Text(Task):
     name = "text"
+    title = "Any text"
+    takes = "A writing task"
     cases = "texts"
     small_model_tokens = 240
 

@@ -14,16 +14,16 @@ from redraft.core.experiments import case_sets
 from redraft.core.numerals import figure
 from redraft.core.plural import counted
 from redraft.core.records import Case, Result, Run
+from redraft.core.steering.inspection import is_agents_work
 from redraft.core.store.pairs import inputs
 from redraft.core.store.results import Filter
 from redraft.dashboard import session
 from redraft.dashboard.components import compare_data as data
-from redraft.dashboard.components import links, steps, text
+from redraft.dashboard.components import controls, kept, links, pickers, steps, text
 from redraft.dashboard.components.compare_head import diff_sides
 from redraft.dashboard.components.compare_overview import move_names, title
 
 FAILED_QUERY = "A query that did not run"
-_WINDOW = 100  # cases in the select box at once
 _SHOWS: dict[str, Callable[[Pair], bool]] = {
     "broken": lambda pair: pair.move == "broken",
     "fixed": lambda pair: pair.move == "fixed",
@@ -43,7 +43,7 @@ _LEFT_OUT = {
 
 def cases(pairing: Pairing) -> None:
     narrowing = tuple(links.get(name) for name in data.SELECTION[2:])
-    described, scored, groups = data.kept(
+    described, scored, groups = kept.until_changed(
         ("cases", narrowing), (pairing.a, pairing.b), lambda: _select(pairing, *narrowing)
     )
     if described:
@@ -53,7 +53,7 @@ def cases(pairing: Pairing) -> None:
             st.button("Show all cases", on_click=links.put, kwargs=cleared, size="small")
     names = dict(zip(("fixed", "broken"), move_names(scored), strict=True), same="unchanged")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        show = links.select(
+        show = controls.select(
             "Show",
             "show",
             list(groups),
@@ -108,7 +108,7 @@ def side_by_side(pairing: Pairing, pair: Pair, scored: bool) -> None:
                 st.html(f"{data.side_html(side, run.label)}<p>This run has no such case.</p>")
                 continue
             st.html(_output(side, run, result, html) + _repeats(run, result, value, scored))
-            page = "trace" if result.trace.of("action", "plan", "answer") else "rounds"
+            page = "trace" if is_agents_work(result.trace) else "rounds"
             place = {"run": run.name, "case": pair.case_id, "repeat": result.repeat or None}
             links.link(page, f"Open {side} on {page.title()}", ":material/arrow_forward:", **place)
 
@@ -170,8 +170,8 @@ def _pick(pairing: Pairing, chosen: Sequence[Pair]) -> Pair:
     index = next((i for i, pair in enumerate(chosen) if pair.case_id == wanted), 0) if wanted else 0
     if wanted and chosen[index].case_id != wanted:
         text.notice(f'No case "{wanted}" is among these, so the first is shown.', "warning")
-    start = max(index - _WINDOW // 2, 0)
-    window = range(start, min(start + _WINDOW, len(chosen)))
+    start = max(index - pickers.WINDOW // 2, 0)
+    window = range(start, min(start + pickers.WINDOW, len(chosen)))
     starts = inputs(
         session.store(), (pairing.a.name, pairing.b.name), [chosen[i].case_id for i in window]
     )
@@ -184,13 +184,7 @@ def _pick(pairing: Pairing, chosen: Sequence[Pair]) -> Pair:
         return f"{at + 1}. {' '.join(starts.get(case_id, '').split()) or case_id}"
 
     move(index)
-    key = "compare-case"
-    st.session_state[key] = index
-    st.selectbox(
-        "Case", window, format_func=show, key=key, on_change=lambda: move(st.session_state[key])
-    )
-    st.button("Previous", on_click=move, args=(index - 1,), disabled=index == 0)
-    st.button("Next", on_click=move, args=(index + 1,), disabled=index == len(chosen) - 1)
+    pickers.step_through(window, index, show, move)
     return chosen[index]
 
 

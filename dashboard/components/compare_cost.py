@@ -15,8 +15,7 @@ from redraft.core.records import Run
 from redraft.core.stats.estimate import Estimate
 from redraft.core.words import provenance
 from redraft.dashboard import session
-from redraft.dashboard.components import compare_data as data
-from redraft.dashboard.components import links, text
+from redraft.dashboard.components import controls, kept, text
 from redraft.dashboard.components.compare_head import show
 from redraft.dashboard.components.compare_overview import title
 
@@ -44,7 +43,7 @@ def costs(pairing: Pairing, runs: Sequence[Run]) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         title("Quality against cost, for all runs on these cases")
-        name = links.select("Measure cost in", "unit", cost.MEASURES, width=200)
+        name = controls.select("Measure cost in", "unit", cost.MEASURES, width=200)
         points = [_standing(pairing, run, _effort(run, prices)[name].value) for run in related]
         known = [point for point in points if point.spent is not None]
         if known:
@@ -89,11 +88,13 @@ def _related(pairing: Pairing, runs: Sequence[Run]) -> list[Run]:
 
 
 def _level(run: Run) -> Level:
-    return data.kept("level", (run,), lambda: run_level(session.store(), run.name))
+    return kept.until_changed("level", (run,), lambda: run_level(session.store(), run.name))
 
 
 def _effort(run: Run, prices: Mapping[str, cost.Price]) -> dict[str, Estimate]:
-    return data.kept(repr(prices), (run,), lambda: cost.effort(session.store(), run, prices))
+    return kept.until_changed(
+        repr(prices), (run,), lambda: cost.effort(session.store(), run, prices)
+    )
 
 
 def _standing(pairing: Pairing, run: Run, spent: float | None = None) -> charts.Standing:
@@ -102,7 +103,10 @@ def _standing(pairing: Pairing, run: Run, spent: float | None = None) -> charts.
 
 
 def _prices(runs: Sequence[Run], prices: Mapping[str, cost.Price]) -> None:
-    used = (data.kept("models", (r,), partial(cost.models_used, session.store(), r)) for r in runs)
+    used = (
+        kept.until_changed("models", (r,), partial(cost.models_used, session.store(), r))
+        for r in runs
+    )
     models = dict.fromkeys(model for found in used for model in found)
     if not models:
         return

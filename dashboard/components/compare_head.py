@@ -20,7 +20,6 @@ from redraft.dashboard.components import compare_data as data
 from redraft.dashboard.components import links, pickers, studies, text
 
 _INLINE_CHARS = 450  # a longer diff waits in its tab
-_HUES = {"better": "fixed", "worse": "broken", "cannot_tell": "same"}
 
 
 def controls(runs: Sequence[Run]) -> tuple[Run, Run]:
@@ -47,7 +46,7 @@ def answer(pairing: Pairing, comparison: Comparison) -> None:
     rest = comparison.sentence.removeprefix(verdict)
     warnings = "".join(f"<li>{escape(warning)}</li>" for warning in comparison.warnings)
     st.html(
-        f'<div class="compare-answer hue-{_HUES[comparison.verdict]}">'
+        f'<div class="compare-answer hue-{comparison.verdict}">'
         f'<p class="lead"><strong>{verdict}</strong>{escape(rest)}</p>'
         f'<div class="compare-changed">{_changed(pairing)}</div>'
         f'<div class="muted">{_origins(pairing)}</div></div>'

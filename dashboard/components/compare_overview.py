@@ -14,7 +14,7 @@ from redraft.core.numerals import chance, gap, with_interval
 from redraft.core.plural import counted
 from redraft.core.stats.paired import Paired
 from redraft.dashboard.components import compare_data as data
-from redraft.dashboard.components import text
+from redraft.dashboard.components import kept, text
 
 _PAIRED = "Each case is set against itself, so that easy and hard cases cancel out."
 _P_VALUE = (
@@ -58,7 +58,7 @@ def overview(pairing: Pairing, c: Comparison) -> None:
     if c.scored or pairing.flaky:
         title("How the scores are spread" if c.scored else "How steadily the cases pass")
         runs = pairing.a, pairing.b
-        spread = data.kept(
+        spread = kept.until_changed(
             "spread", runs, lambda: charts.paired_distribution(overall.pairs, c.scored)
         )
         text.show_chart(spread)

@@ -14,7 +14,7 @@ from redraft.core.records import Run
 from redraft.core.store.rounds import has_rounds, histories
 from redraft.dashboard import session
 from redraft.dashboard.components import compare_data as data
-from redraft.dashboard.components import links, text
+from redraft.dashboard.components import controls, kept, links, text
 from redraft.dashboard.components.compare_cases import FAILED_QUERY, save_set
 from redraft.dashboard.components.compare_overview import part_rows, title
 
@@ -54,14 +54,16 @@ def slices(pairing: Pairing) -> None:
         text.notice("These cases have no tags. Any further column of a cases file becomes one.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tag = links.select("Slice by", "tag", list(tags), width=240)
+        tag = controls.select("Slice by", "tag", list(tags), width=240)
         text.notice(
             "Exploratory. Among many slices, one can stand out by chance alone. "
             "Test what you find here on new cases.",
             "warning",
         )
     runs = pairing.a, pairing.b
-    parts = data.kept(("slices", tag), runs, lambda: breakdown.slices(tags[tag], pairing.scored))
+    parts = kept.until_changed(
+        ("slices", tag), runs, lambda: breakdown.slices(tags[tag], pairing.scored)
+    )
     text.show_chart(charts.slices(parts))
     part_rows("value", parts, tag=tag)
     if len(parts) < len(tags[tag]):
@@ -106,7 +108,7 @@ def _critic(side: str, run: Run) -> None:
     def measure() -> Critic:
         return critic_quality(histories(session.store(), run.name))
 
-    critic = data.kept("critic", (run,), measure)
+    critic = kept.until_changed("critic", (run,), measure)
     mistakes = {
         "passed": ("Wrong versions that it approved", critic.wrong_passed),
         "attacked": ("Right versions that it attacked", critic.right_attacked),

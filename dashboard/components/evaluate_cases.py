@@ -20,7 +20,7 @@ from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state
 from redraft.dashboard.components import tables, text
 from redraft.dashboard.components.evaluate_options import GRADERS
-from redraft.dashboard.components.evaluate_versions import TASKS
+from redraft.dashboard.components.evaluate_versions import TASK_TITLES
 
 _ROLES = (tables.INPUT, tables.REFERENCE, tables.ID, tables.GROUP)
 _SHOWN = 20
@@ -130,7 +130,9 @@ def _upload() -> None:
         guess = case_sets.guess_grader(references)
         likely = forms.suited_task(guess, state.stored().a.version.task)
         with st.container(horizontal=True):
-            task = st.selectbox("Task", TASKS, list(TASKS).index(likely), TASKS.__getitem__)
+            task = st.selectbox(
+                "Task", TASK_TITLES, list(TASK_TITLES).index(likely), TASK_TITLES.__getitem__
+            )
             grader = st.selectbox(
                 "Grader", GRADERS, list(GRADERS).index(guess), GRADERS.__getitem__
             )

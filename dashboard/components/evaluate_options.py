@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from redraft.core import bundled, limits
+from redraft.core.evaluation.graders import CODE_GRADERS
 from redraft.core.experiments import form as forms
 from redraft.core.experiments.form import Form
 from redraft.core.rubric import Rubric
@@ -15,19 +16,7 @@ from redraft.dashboard.components import evaluate_state as state
 from redraft.dashboard.components import text
 from redraft.dashboard.components.evaluate_versions import model_fields
 
-GRADERS = {
-    "exact": "Exact text",
-    "text": "Text, in any case or spacing",
-    "number": "Number",
-    "date": "Date as YYYY/MM/DD",
-    "pattern": "Pattern",
-    "json": "JSON field",
-    "sql": "SQL rows",
-    "answer": "States the SQL values",
-    "chart": "Chart draws",
-    "citations": "Real citations",
-    "judge": "Judge (a model)",
-}
+GRADERS = {name: title for name, (title, _) in CODE_GRADERS.items()} | {"judge": "Judge (a model)"}
 OPTIONS = {
     "number": ("Number: tolerance", "0"),
     "pattern": ("Pattern: regular expression", "Empty: each reference is the pattern"),

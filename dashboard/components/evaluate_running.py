@@ -13,6 +13,7 @@ from redraft.core.judging.criteria import judges_of
 from redraft.core.numerals import percent
 from redraft.core.plural import counted
 from redraft.core.records import Run
+from redraft.core.steering.inspection import is_agents_work
 from redraft.core.store.results import Filter
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state
@@ -114,7 +115,7 @@ def open_link(run: Run) -> None:
     store = session.store()
     first = store.results.outcomes(run.name, limit=1)
     trace = store.results.get(run.name, first[0].case.id, first[0].repeat).trace if first else None
-    page = "trace" if trace and trace.of("action", "plan", "answer") else "rounds"
+    page = "trace" if trace and is_agents_work(trace) else "rounds"
     if run.credit and judges_of(run) and not (trace and trace.of("action", "critique")):
         page = "judge"  # a study of judges has outputs, and no steps to show
     links.link(page, f"Open on {page.title()}", run=run.name)

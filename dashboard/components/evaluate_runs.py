@@ -99,7 +99,7 @@ def _actions(run: Run) -> bool:
     if summary.results:
         running.open_link(run)
         links.link("compare", "Compare", b=run.name)
-    if run.version and not run.version.function:
+    if run.strategy:
         links.link("evaluate", "Copy and change", **{"from": run.name})
     _exports(run)
     if st.button("Rename", disabled=busy):

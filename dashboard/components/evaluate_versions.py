@@ -16,19 +16,14 @@ from redraft.core.experiments import variants
 from redraft.core.experiments.form import Form, Side
 from redraft.core.files.write import file_stem
 from redraft.core.models.providers import check_url
+from redraft.core.tasks import TASKS
 from redraft.core.version import RANGES, Version
 from redraft.core.words import provenance
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, pickers, tables, text
 from redraft.dashboard.components import evaluate_state as state
 
-TASKS = {
-    "text": "Any text or question",
-    "invoice": "An invoice's due date",
-    "sql": "A question about a database",
-    "essay": "An essay with sources",
-    "chart": "A chart",
-}
+TASK_TITLES = {name: task.title for name, task in TASKS.items()}
 STRATEGIES = {
     "direct": "direct: one call",
     "reflect": "reflect: draft, critique, revise",
@@ -83,10 +78,10 @@ def _setting(setting: str, known: list[str]) -> None:
 
 
 def _sources() -> dict[str, str]:
-    runs = [run for run in session.store().runs.all() if run.version and not run.version.function]
+    runs = [run for run in session.store().runs.all() if run.strategy]
     return {
         **{forms.VERSION + name: f"Version: {name}" for name in bundled.files("versions")},
-        **{forms.NEW + task: f"New: {about.lower()}" for task, about in TASKS.items()},
+        **{forms.NEW + task: f"New: {title}" for task, title in TASK_TITLES.items()},
         **{
             forms.RUN + run.name: f"Run: {pickers.run_label(replace(run, title=''))}"
             for run in runs
@@ -205,7 +200,8 @@ def _editor(which: str, side: Side, setting: str) -> None:
             options=list(dict.fromkeys([*BUILT_IN, *now])),
         )
     elif setting in ("task", "strategy"):
-        names = TASKS if setting == "task" else {s: STRATEGIES.get(s, s) for s in WRITERS | AGENTS}
+        strategies = {name: STRATEGIES.get(name, name) for name in WRITERS | AGENTS}
+        names = TASK_TITLES if setting == "task" else strategies
         state.field(st.selectbox, label, key, now, how, options=list(names), format_func=names.get)
     elif isinstance(now, bool):
         state.field(st.toggle, label, key, now, how)

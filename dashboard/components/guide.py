@@ -9,7 +9,7 @@ from redraft.core.classroom.lesson import LESSON, Example
 from redraft.core.errors import InputError
 from redraft.core.samples import restore_samples
 from redraft.dashboard import session
-from redraft.dashboard.components import links, presenter, text
+from redraft.dashboard.components import kept, links, presenter, text
 
 
 def show(page: str) -> None:
@@ -50,7 +50,7 @@ def _lesson(number: int) -> None:
     with st.container(key="guide", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _title(f"Stop {number} of {len(LESSON)}", topic.title)
-            revealed = links.get("answer") == "1"
+            revealed = links.is_on("answer")
             st.button(
                 "Hide the answer" if revealed else "Show the answer",
                 shortcut="A",
@@ -89,7 +89,7 @@ def _pinned(number: int) -> None:
     with st.container(key="guide", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _title(f"Example {number} of {len(pinned)}", pinned[number - 1].note)
         if move := _moves("Finish" if number == len(pinned) else "Next example", "pin"):
-            open_pin(number + move, present=links.get("talk") == "1")
+            open_pin(number + move, present=links.is_on("talk"))
 
 
 def _title(place: str, title: str) -> None:
@@ -119,9 +119,5 @@ def _pin_button(page: str) -> None:
 
 
 def _example(number: int) -> Example:
-    return _computed(number, [run.revision for run in session.store().runs.all()])
-
-
-@st.cache_data(show_spinner=False, max_entries=30)
-def _computed(number: int, revisions: list[int]) -> Example:
-    return LESSON[number - 1].example(session.store())
+    store, topic = session.store(), LESSON[number - 1]
+    return kept.until_changed(topic.title, store.runs.all(), lambda: topic.example(store))

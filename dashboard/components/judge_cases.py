@@ -14,7 +14,7 @@ from redraft.core.rubric import Criterion
 from redraft.core.stats.agreement import confusion
 from redraft.core.store.grades import Item
 from redraft.dashboard import session
-from redraft.dashboard.components import links, text
+from redraft.dashboard.components import controls, links, text
 from redraft.dashboard.components.judge_choice import Choice
 
 _A_PAGE = 4
@@ -59,15 +59,9 @@ def matrix(choice: Choice, clickable: bool = True) -> tuple[Hashable, Hashable] 
 
 def case_list(choice: Choice, items: Sequence[Item], title: str) -> None:
     """A few outputs at a time, each with the judge's reason beside the raters' notes."""
-    last = max(len(items) - 1, 0) // _A_PAGE
-    page = min(links.get_number("page"), last)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        shown = f", page {page + 1} of {last + 1:,}" if last else ""
-        st.html(f"<b>{escape(title)}</b>: {counted(len(items), 'output')}{shown}", width="stretch")
-        for label, to in (("Previous", page - 1), ("Next", page + 1)) if last else ():
-            off = not 0 <= to <= last
-            st.button(label, on_click=links.put, kwargs={"page": to}, disabled=off, size="small")
-    for item in items[page * _A_PAGE : (page + 1) * _A_PAGE]:
+    heading = f"<b>{escape(title)}</b>: {counted(len(items), 'output')}"
+    first = controls.pager(len(items), _A_PAGE, heading, ("Previous", "Next"))
+    for item in items[first : first + _A_PAGE]:
         st.html(_case(choice, item))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from redraft.core.records import Run
 from redraft.core.rubric import Criterion
 from redraft.core.words import provenance
 from redraft.dashboard import session
-from redraft.dashboard.components import links, pickers, text
+from redraft.dashboard.components import controls, kept, links, pickers, text
 
 Found = TypeVar("Found")
 _OF_A_JUDGE = ("criterion", "against", "cell", "before", "page")
@@ -33,12 +33,13 @@ class Choice:
 
     def cached(self, name: str, work: Callable[[], Found]) -> Found:
         """Work out something of this choice once, until the run changes."""
-        return _of_run(self.run, (name, self.judge, self.criterion.name, self.standard.key), work)
+        what = (name, self.judge, self.criterion.name, self.standard.key)
+        return kept.until_changed(what, [self.run], work)
 
     def standards(self) -> list[Standard]:
-        return _of_run(
-            self.run,
+        return kept.until_changed(
             ("standards", self.criterion.name),
+            [self.run],
             lambda: standards(session.store(), self.run, self.criterion),
         )
 
@@ -50,7 +51,7 @@ def pick(runs: Sequence[Run], with_standard: bool = True) -> Choice:
         run = pickers.pick_run(ordered, default=_default(runs).name, clears=("judge", *_OF_A_JUDGE))
         judges, judge = judges_of(run), ""
         if judges:
-            judge = links.select(
+            judge = controls.select(
                 "Judge",
                 "judge",
                 list(judges),
@@ -64,7 +65,7 @@ def pick(runs: Sequence[Run], with_standard: bool = True) -> Choice:
         options = {standard.key: standard for standard in choice.standards()}
         if links.get("against") == NOBODY.key:
             links.put(against=None)
-        key = links.select(
+        key = controls.select(
             "Held against",
             "against",
             list(options),
@@ -119,7 +120,9 @@ def _criterion(run: Run, judge: str) -> Criterion:
     if len(criteria) == 1 and links.get("criterion") in ("", *criteria):
         return next(iter(criteria.values()))
     clears = ("against", "cell", "before", "page")
-    return criteria[links.select("Criterion", "criterion", [*criteria], clears=clears, width=220)]
+    return criteria[
+        controls.select("Criterion", "criterion", [*criteria], clears=clears, width=220)
+    ]
 
 
 def _same_criteria(run: Run) -> bool:
@@ -133,14 +136,4 @@ def _judge_label(name: str, model: str) -> str:
 
 def _default(runs: Sequence[Run]) -> Run:
     named = next((run for run in runs if run.name == links.get("run")), None)
-    key = ("default", *((run.name, run.revision) for run in runs))
-    return named or cast(Run, _remembered(key, lambda: most_telling(session.store(), runs)))
-
-
-def _of_run(run: Run, key: tuple[str, ...], work: Callable[[], Found]) -> Found:
-    return cast(Found, _remembered((run.name, run.revision, *key), work))
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _remembered(key: tuple[object, ...], _work: Callable[[], object]) -> object:
-    return _work()
+    return named or kept.until_changed("judged", runs, lambda: most_telling(session.store(), runs))

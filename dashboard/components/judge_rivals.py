@@ -12,7 +12,7 @@ from redraft.core.numerals import chance
 from redraft.core.plural import counted
 from redraft.core.stats.estimate import Estimate
 from redraft.dashboard import session
-from redraft.dashboard.components import judge_agreement, judge_choice, links, text
+from redraft.dashboard.components import controls, judge_agreement, judge_choice, text
 from redraft.dashboard.components import judge_figures as figures
 from redraft.dashboard.components.judge_choice import Choice
 from redraft.dashboard.components.judge_figures import tile
@@ -38,7 +38,7 @@ def show(choice: Choice) -> None:
     same_model = [name for name in others if judges[name].model == judges[choice.judge].model]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         default = (same_model or others)[-1]
-        before = links.select("Compared with", "before", others, default=default, width=380)
+        before = controls.select("Compared with", "before", others, default=default, width=380)
         holding = judge_agreement.hold_back_toggle(choice)
     _test(choice, before, holding)
     ranking = st.expander(f"All {len(judges)} judges", key="judge-ranking", on_change="rerun")

@@ -1,12 +1,11 @@
 """Pages and their URLs. What a view shows is in its query string, so a link reopens it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from redraft.dashboard import gate, session
-from redraft.dashboard.components import text
 
 PAGES = ("start", "rounds", "trace", "judge", "compare", "evaluate", "settings", "class")
 _FOR_THE_INSTRUCTOR = ("evaluate", "settings", "class")
@@ -37,6 +36,15 @@ def get_number(name: str, default: int = 0) -> int:
     return int(value) if value.isdecimal() and len(value) < 10 else default
 
 
+def one_of(name: str, options: Collection[str], default: str = "") -> str:
+    """The parameter if it is among the options; else the default, or the first option."""
+    return get(name) if get(name) in options else default or next(iter(options))
+
+
+def is_on(name: str, default: bool = False) -> bool:
+    return get(name) != "0" if get(name) else default
+
+
 def put(**values: object) -> None:
     """Change the URL. None removes a parameter."""
     for name, value in values.items():
@@ -53,47 +61,6 @@ def link(page: str, label: str, icon: str | None = None, **values: object) -> No
 
 def go(page: str, **values: object) -> NoReturn:
     st.switch_page(_file(page), query_params=_query(values))
-
-
-def select(
-    label: str,
-    parameter: str,
-    options: Sequence[str],
-    show: Callable[[str], str] = str,
-    *,
-    default: str | None = None,
-    clears: Sequence[str] = (),
-    polled: Sequence[str] = (),
-    **widget: Any,
-) -> str:
-    """A select box kept in the URL. Choosing removes the parameters in `clears`.
-
-    A value in `polled` gets a box of its own: a slow browser's first poll could still carry the
-    shared box's old value, which would count as choosing it.
-    """
-    value = get(parameter)
-    if value not in options:
-        if value:
-            what = label.lower() if label[1:2].isalpha() else label  # "A, the run to beat"
-            text.notice(
-                f'This link names "{value}" ({what}), which is not in this workspace. '
-                "It may have been renamed or deleted, so another is shown.",
-                "warning",
-            )
-            put(**dict.fromkeys(clears))
-        value = default if default is not None and default in options else options[0]
-    put(**{parameter: value})
-    key = f"select-{parameter}" + (f"-{value}" if value in polled else "")
-    st.session_state[key] = value
-
-    def chosen() -> None:
-        picked = st.session_state.get(key, value)
-        if picked != value:  # a slow browser may report a select box that has gone
-            put(**dict.fromkeys(clears))
-            put(**{parameter: picked})
-
-    st.selectbox(label, options, format_func=show, key=key, on_change=chosen, **widget)
-    return value
 
 
 def _file(page: str) -> str:

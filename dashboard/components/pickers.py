@@ -1,7 +1,7 @@
 """Choosing a run, and a case of it. Only the rows on show are loaded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -9,9 +9,9 @@ from redraft.core.records import Run
 from redraft.core.store.results import ALL, Filter, Outcome
 from redraft.core.words import GRADES
 from redraft.dashboard import session
-from redraft.dashboard.components import links, text
+from redraft.dashboard.components import controls, links, text
 
-_WINDOW = 100  # cases in the select box at once
+WINDOW = 100  # cases in the select box at once
 _ORIGINS = {"sample": " (recording)", "study": " (study)", "import": " (imported)"}
 
 
@@ -25,7 +25,7 @@ def pick_run(
     """One of `runs`, which must not be empty."""
     by_name = {run.name: run for run in runs}
     labels = _distinct({run.name: run_label(run) for run in runs})
-    name = links.select(
+    name = controls.select(
         label,
         parameter,
         list(by_name),
@@ -58,17 +58,16 @@ def pick_case(
         text.notice(f'This run has no case "{wanted}", so its first is shown.', "warning")
     current = next((outcome for outcome in found if outcome.repeat == repeat), None)
     index = results.count(run.name, only, before=current) if current else 0
-    start = max(index - _WINDOW // 2, 0)
-    window = results.outcomes(run.name, only, _WINDOW, start)
+    start = max(index - WINDOW // 2, 0)
+    window = results.outcomes(run.name, only, WINDOW, start)
     if not window and start:
-        start, index, window = 0, 0, results.outcomes(run.name, only, _WINDOW)
+        start, index, window = 0, 0, results.outcomes(run.name, only, WINDOW)
     if not window:
         return None
     place = min(index - start, len(window) - 1)
 
     def move(to: int) -> None:
-        if to != place:  # a slow browser may report a select box that has gone
-            links.put(case=window[to].case.id, repeat=window[to].repeat or None, step=None)
+        links.put(case=window[to].case.id, repeat=window[to].repeat or None, step=None)
 
     def show(at: int) -> str:
         outcome = window[at]
@@ -80,20 +79,24 @@ def pick_case(
         return f"{start + at + 1}. {mark}{' '.join(outcome.case.input.split())[:90]}"
 
     links.put(case=window[place].case.id, repeat=window[place].repeat or None)
-    st.session_state["select-case"] = place
-    st.selectbox(
-        "Case",
-        range(len(window)),
-        format_func=show,
-        key="select-case",
-        on_change=lambda: move(st.session_state["select-case"]),
-    )
-    st.button(
-        "Previous", on_click=move, args=(place - 1,), disabled=place == 0, key="case-previous"
-    )
-    last = place == len(window) - 1
-    st.button("Next", on_click=move, args=(place + 1,), disabled=last, key="case-next")
+    step_through(range(len(window)), place, show, move)
     return window[place]
+
+
+def step_through(
+    places: range, place: int, show: Callable[[int], str], move: Callable[[int], None]
+) -> None:
+    """The Case box and its two buttons. `move` puts the case at a place in the URL."""
+
+    def chosen() -> None:
+        if st.session_state["select-case"] != place:  # a slow browser may report an old box
+            move(st.session_state["select-case"])
+
+    st.session_state["select-case"] = place
+    st.selectbox("Case", places, format_func=show, key="select-case", on_change=chosen)
+    for label, to in (("Previous", place - 1), ("Next", place + 1)):
+        key = f"case-{label.lower()}"
+        st.button(label, key, on_click=move, args=(to,), disabled=to not in places)
 
 
 def _distinct(labels: dict[str, str]) -> dict[str, str]:

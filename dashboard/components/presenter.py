@@ -15,7 +15,7 @@ _REPLAY_SECONDS = 2.5
 
 
 def is_on() -> bool:
-    return links.get("present") == "1"
+    return links.is_on("present")
 
 
 def start_button() -> None:

@@ -18,13 +18,6 @@ from redraft.core.version import Version, own_paths
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, links, live, progress, text
 
-_TASKS = {
-    "sql": ("SQL", "A question about the database", "A program runs each query."),
-    "invoice": ("Invoice", "An invoice, to find its due date", "A program checks the date."),
-    "essay": ("Essay", "A question to argue", "A program searches, and checks the citations."),
-    "chart": ("Chart", "What to draw", "A program draws the chart and measures it."),
-    "text": ("Any text", "A writing task", "No program can check this task."),
-}
 _STRATEGIES = {
     "reflect": "Reflect: draft, critique, revise",
     "converse": "Converse: one chat does every step",
@@ -44,7 +37,7 @@ def button(task: str) -> None:
         type="primary",
         icon=":material/edit:",
         on_click=links.put,
-        kwargs={"ask": task if task in _TASKS else "sql"},
+        kwargs={"ask": task if task in TASKS else "sql"},
     )
 
 
@@ -54,9 +47,9 @@ def dialog() -> None:
 
 
 def form() -> None:
-    first = links.get("ask") if links.get("ask") in _TASKS else "sql"
+    first = links.one_of("ask", TASKS)
     task = st.segmented_control(
-        "Task", list(_TASKS), default=first, required=True, format_func=lambda t: _TASKS[t][0]
+        "Task", list(TASKS), default=first, required=True, format_func=lambda t: TASKS[t].title
     )
     version = session.on_chosen_model(Version(task=task or first))
     what, how = st.columns([3, 2], gap="medium")
@@ -85,7 +78,7 @@ def _what(version: Version) -> tuple[Version, str, str | Upload | None]:
     example, _, criteria = (examples[0].input if examples else "").partition("\nCriteria: ")
     if task == "chart":
         version, table, example = _table(version)
-    label = _TASKS[task][1]
+    label = TASKS[task].takes
     question = st.text_area(label, example, height=220 if task == "invoice" else 100)
     if task == "sql":
         version = replace(version, database=databases.pick_database("rounds-database"))
@@ -102,9 +95,10 @@ def _how(version: Version) -> Version:
     strategy = st.selectbox("Strategy", list(_STRATEGIES), format_func=_STRATEGIES.__getitem__)
     version = replace(version, strategy=strategy)
     if strategy in ("reflect", "converse"):
-        possible = version.task != "text"
-        fed = st.toggle("External feedback", possible, disabled=not possible)
-        text.plain(_TASKS[version.task][2] if fed or not possible else "Nothing runs it.", "muted")
+        checked_by = TASKS[version.task].checked_by
+        fed = st.toggle("External feedback", bool(checked_by), disabled=not checked_by)
+        unfed = "Nothing runs it." if checked_by else "No program can check this task."
+        text.plain(checked_by if fed else unfed, "muted")
         version = replace(version, feedback=fed)
     if strategy == "vote":
         version = replace(version, votes=st.slider("Drafts", 2, _MOST_ROUNDS, version.votes))

@@ -6,7 +6,9 @@ import streamlit as st
 
 from redraft.core.jobs import Job
 from redraft.core.records import Result, Run
+from redraft.core.tasks import has_feedback
 from redraft.dashboard.components import (
+    controls,
     links,
     live,
     progress,
@@ -27,7 +29,7 @@ def show(run: Run, result: Result, remark: str = "") -> None:
 
 
 def _draw(run: Run, result: Result, job: Job | None, remark: str) -> None:
-    shown, trace = Shown(run, result, diffs=links.get("diff") != "0"), result.trace
+    shown, trace = Shown(run, result, diffs=links.is_on("diff", default=True)), result.trace
     about, picture = st.columns([11, 9], vertical_alignment="center")
     with picture:
         rounds_head.diagram(shown, [job.node] if job else trace.paths[-1] if trace.paths else [])
@@ -76,28 +78,13 @@ def _overview(shown: Shown) -> None:
 def _controls(shown: Shown) -> str:
     """The row under the question. Returns the view that is chosen."""
     rounds, version = shown.trace.rounds, shown.version
-    has_feedback = version.strategy in ("reflect", "converse") and version.task != "text"
+    can_be_fed = version.strategy in ("reflect", "converse") and has_feedback(version.task)
     views = ["rounds"] + ["pair"] * (len(rounds) > 1)
-    views += ["feedback"] * bool(rounds and has_feedback and shown.can_continue)
-    view = links.get("view") if links.get("view") in views else "rounds"
-    state = st.session_state
-    state["rounds-view"], state["rounds-diff"] = view, shown.diffs
-    if len(views) > 1:
-        st.segmented_control(
-            "View",
-            views,
-            format_func=_VIEWS.__getitem__,
-            key="rounds-view",
-            required=True,
-            label_visibility="collapsed",
-            on_change=lambda: links.put(view=state["rounds-view"]),
-        )
+    views += ["feedback"] * bool(rounds and can_be_fed and shown.can_continue)
+    options = {view: _VIEWS[view] for view in views}
+    view = controls.switch("View", "view", options) if len(views) > 1 else "rounds"
     if view != "rounds" or (len(rounds) > 1 and not shown.voted):
-        st.toggle(
-            "Mark changes",
-            key="rounds-diff",
-            on_change=lambda: links.put(diff=None if state["rounds-diff"] else 0),
-        )
+        controls.toggle("Mark changes", "diff", default=True)
     if shown.result.case.reference is not None:
         with st.popover("Reference", type="tertiary", size="medium"):
             rounds_head.reference(shown)
@@ -136,7 +123,7 @@ def _pair(shown: Shown) -> None:
         if links.get(parameter) not in numbers:  # it was chosen on a case with more rounds
             links.put(**{parameter: None})
         with place:
-            number = links.select(
+            number = controls.select(
                 label, parameter, numbers, lambda n: shown.name(int(n)), default=default
             )
         picked.append(rounds[int(number)])

@@ -43,7 +43,7 @@ class Shown:
 
     @property
     def can_continue(self) -> bool:
-        return self.run.version is not None and not self.version.function
+        return bool(self.run.strategy)
 
     def name(self, number: int) -> str:
         return version_name(number, self.voted)

@@ -11,6 +11,7 @@ from redraft.core.charts.diagram import pipeline_dot
 from redraft.core.plural import counted
 from redraft.core.records import Run
 from redraft.core.steering.inspection import pipeline_of
+from redraft.core.tasks import has_feedback
 from redraft.core.tasks.chart import split_input
 from redraft.core.tools.text import first_rows
 from redraft.dashboard.components import steps, studies, text
@@ -59,8 +60,8 @@ def about(run: Run) -> str:
     parts, version = [words.provenance(run)], run.version
     if version and run.strategy in _STRATEGIES:
         reflects = version.strategy in ("reflect", "converse")
-        has_feedback = version.feedback and version.task != "text"
-        how = (" with feedback" if has_feedback else " without feedback") if reflects else ""
+        fed = version.feedback and has_feedback(version.task)
+        how = (" with feedback" if fed else " without feedback") if reflects else ""
         parts.append(_STRATEGIES[version.strategy] + how)
     return " · ".join(parts)
 

@@ -24,7 +24,7 @@ _COLUMNS = 3  # the latest rounds; more would not be legible from the back of a 
 
 def show(run: Run, result: Result) -> None:
     """With `view=feedback`: the draft, what followed without feedback, then what followed with."""
-    shown = Shown(run, result, diffs=links.get("diff") != "0")
+    shown = Shown(run, result, diffs=links.is_on("diff", default=True))
     twin = rounds_twin.find(shown) if links.get("view") == "feedback" else None
     sides = sorted([shown, twin], key=lambda side: side.version.feedback) if twin else [shown]
     moments = [(n, step) for n, side in enumerate(sides) for step in _moments(side)[n:]]

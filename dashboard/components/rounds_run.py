@@ -7,14 +7,15 @@ import streamlit as st
 
 from redraft.core.agents.system import WRITERS
 from redraft.core.charts.rounds import quality_by_round
-from redraft.core.comparison.by_round import ByRound, Items, Mistakes, by_round, verdict
+from redraft.core.comparison.by_round import ByRound, Items, Mistakes, verdict
 from redraft.core.numerals import percent, with_n
 from redraft.core.plural import counted
 from redraft.core.records import Result, Run
 from redraft.core.store.results import ALL, Filter
 from redraft.core.store.rounds import has_rounds
+from redraft.core.tasks import has_feedback
 from redraft.dashboard import session
-from redraft.dashboard.components import links, live, rounds_grid, text
+from redraft.dashboard.components import controls, kept, links, live, rounds_grid, text
 
 
 def listed() -> list[Run]:
@@ -23,7 +24,7 @@ def listed() -> list[Run]:
 
     def belongs(run: Run) -> bool:
         if run.version:
-            return run.version.strategy in WRITERS and not run.version.function
+            return run.strategy in WRITERS
         return has_rounds(store, run.name)
 
     def opener(run: Run) -> tuple[bool, ...]:
@@ -37,20 +38,11 @@ def listed() -> list[Run]:
     return [run for run in [*stored, *live.own_runs()] if run.name == named or belongs(run)]
 
 
-def summary_of(run: Run) -> ByRound:
-    return _summary(str(session.store().db.path), run.name, run.revision)
-
-
-@st.cache_resource(show_spinner=False, max_entries=16)
-def _summary(workspace: str, run: str, revision: int) -> ByRound:
-    return by_round(session.store(), run)
-
-
 def remark(run: Run, result: Result) -> str:
     """A run opens on its best case, and says so."""
     if run.origin == "typed":
         return ""
-    summary, item = summary_of(run), (result.case.id, result.repeat)
+    summary, item = kept.rounds(run), (result.case.id, result.repeat)
     if item != summary.example or item not in summary.fixed:
         return ""
     share = f"{len(summary.fixed):,} of {summary.results:,}"
@@ -66,7 +58,9 @@ def pick_filter(summary: ByRound) -> Filter:
     labels = {key: f"{label} ({len(items):,})" for key, (label, items) in groups.items()}
     labels = {"all": f"All cases ({summary.results:,})", **labels}
     clears = ("case", "repeat")
-    key = links.select("Show", "show", list(labels), labels.__getitem__, clears=clears, width=205)
+    key = controls.select(
+        "Show", "show", list(labels), labels.__getitem__, clears=clears, width=205
+    )
     if key == "all":
         links.put(show=None)
     return Filter(items=groups[key][1]) if key in groups else ALL
@@ -178,7 +172,7 @@ def _notes(run: Run, summary: ByRound) -> list[str]:
     if summary.calls > summary.stages[-1].calls:
         notes.append(f"With the last critiques, the run made {summary.calls:,} calls.")
     if summary.errors:
-        how = "no score" if summary.scored else "no pass"
+        how = "a score of 0 or less" if summary.scored else "no pass"
         notes.append(f"{counted(summary.errors, 'case')} ended in an error: {how} in any round.")
     if summary.results < run.planned:
         notes.append(f"The run is unfinished: {summary.results:,} of {run.planned:,} results.")
@@ -202,7 +196,7 @@ def _critic(run: Run, summary: ByRound) -> None:
         _mistakes(critic.right_attacked, "attacked", "right", "attacked", risk)
     if run.version and run.version.strategy == "converse":
         text.plain("Here a critique is prose, and each one counts as an attack.", "muted")
-    elif run.version and run.version.feedback and run.version.task != "text":
+    elif run.version and run.version.feedback and has_feedback(run.version.task):
         text.plain("A fault that the program found counts as found by the critic.", "muted")
 
 

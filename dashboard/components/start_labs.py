@@ -9,13 +9,13 @@ from redraft.core.classroom.lesson import CLEAR, VAGUE
 from redraft.core.judging.criteria import judges_of
 from redraft.core.records import Run
 from redraft.dashboard import session
-from redraft.dashboard.components import links, live, pickers, text
+from redraft.dashboard.components import controls, links, live, pickers, text
 
 
 def show() -> None:
     steps, result = st.columns(2, gap="large")
     with steps:
-        name = links.select(
+        name = controls.select(
             "Lab",
             "lab",
             list(labs.LABS),

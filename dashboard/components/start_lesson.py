@@ -5,13 +5,11 @@ from html import escape
 import streamlit as st
 
 from redraft.core.classroom.lesson import CLEAR, JUDGED, LESSON, REFLECTION
-from redraft.core.comparison.by_round import ByRound, by_round
-from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.numerals import percent
 from redraft.core.records import Run
 from redraft.core.words import provenance
 from redraft.dashboard import session
-from redraft.dashboard.components import guide, links, pickers, rounds_cells, text
+from redraft.dashboard.components import guide, kept, links, pickers, rounds_cells, text
 
 _ARROW = '<div class="arrow" aria-hidden="true">→</div>'
 _VIEWS = {
@@ -83,14 +81,14 @@ def evaluation_parts() -> None:
         _card(
             "answer",
             "Metric",
-            metric + rounds_cells.note(f"Accuracy: {percent(accuracy(store, run.name))}"),
+            metric + rounds_cells.note(f"Accuracy: {percent(kept.accuracy(run))}"),
         ),
     ]
     st.html(_flow(top) + _flow(bottom))
 
 
 def _a_real_repair(run: Run) -> None:
-    rounds = _rounds(run.name, run.revision)
+    rounds = kept.rounds(run)
     if rounds.example not in rounds.fixed or rounds.example is None:
         return
     result = session.store().results.get(run.name, *rounds.example)
@@ -109,11 +107,6 @@ def _a_real_repair(run: Run) -> None:
     )
     question = f'<div class="start-head"><b>{escape(result.case.input)}</b></div>'
     st.html(f"{question}{_flow(cards)}{rounds_cells.note(honest)}")
-
-
-@st.cache_data(show_spinner=False, max_entries=4)
-def _rounds(name: str, revision: int) -> ByRound:
-    return by_round(session.store(), name)
 
 
 def _flow(cards: list[str]) -> str:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from redraft.core.files.source import Upload
 from redraft.core.files.table import Table, read_table
+from redraft.core.plural import counted
 from redraft.dashboard import session
 from redraft.dashboard.components import text
 
@@ -67,7 +68,7 @@ def _read(name: str, data: bytes, expect: tuple[str, ...]) -> Table:
 
 def preview(table: Table) -> None:
     """The first rows, under their row numbers in the file, and the reader's notes."""
-    count = f"{len(table.rows):,} row{'' if len(table.rows) == 1 else 's'}."
+    count = counted(len(table.rows), "row") + "."
     text.plain(" ".join([count, *table.notes]), "muted")
     rows = zip(table.lines[:_PREVIEW_ROWS], table.rows, strict=False)
     show_rows(("Row", *table.columns), [(str(line), *row) for line, row in rows])

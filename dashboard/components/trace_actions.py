@@ -41,7 +41,7 @@ def carry_out() -> None:
 
 
 def can_continue(run: Run) -> bool:
-    return bool(run.version and not run.version.function and run.version.strategy in AGENTS)
+    return run.strategy in AGENTS
 
 
 def show(name: str, case: str | None = None, repeat: int = 0) -> None:
@@ -52,7 +52,7 @@ def show(name: str, case: str | None = None, repeat: int = 0) -> None:
 def advance(name: str, one_pass: bool) -> None:
     st.session_state["trace-one-pass"] = one_pass
     links.put(step=None)
-    live.advance(name, one_pass, (RUN_TOOL, RUN_TOOLS) if links.get("approve") else ())
+    live.advance(name, one_pass, (RUN_TOOL, RUN_TOOLS) if links.is_on("approve") else ())
 
 
 def ask(version: Version, question: str, one_pass: bool, memory: Sequence[Exchange] = ()) -> None:

@@ -1,6 +1,4 @@
-"""Which agent runs there are, and choices that are kept in the URL."""
-
-from collections.abc import Mapping
+"""Which agent runs there are, and which trace of them is on show."""
 
 import streamlit as st
 
@@ -8,7 +6,7 @@ from redraft.core.agents.system import AGENTS
 from redraft.core.records import Result, Run
 from redraft.core.store import traces
 from redraft.dashboard import session
-from redraft.dashboard.components import links, live, pickers, text, trace_actions
+from redraft.dashboard.components import kept, links, live, pickers, text, trace_actions
 
 # Each level's name, and what it adds to the one before.
 LEVELS = {
@@ -26,7 +24,7 @@ def agent_runs() -> list[Run]:
 
 
 def level_of(run: Run) -> str:
-    return run.version.strategy if run.version and trace_actions.can_continue(run) else ""
+    return run.strategy if run.strategy in AGENTS else ""
 
 
 def pick(runs: list[Run], graded: bool) -> tuple[Run, Result | None]:
@@ -47,42 +45,13 @@ def pick(runs: list[Run], graded: bool) -> tuple[Run, Result | None]:
 
 
 def example(run: Run) -> str | None:
-    return _example(run.name, run.revision)
-
-
-def switch(label: str, parameter: str, options: Mapping[str, str]) -> str:
-    """A row of choices. The first is the default, and stays out of the URL."""
-    first, key = next(iter(options)), f"trace-{parameter}"
-    value = links.get(parameter) if links.get(parameter) in options else first
-    st.session_state[key] = value
-
-    def chosen() -> None:
-        links.put(**{parameter: None if st.session_state[key] == first else st.session_state[key]})
-
-    st.segmented_control(
-        label,
-        list(options),
-        format_func=options.__getitem__,
-        required=True,
-        key=key,
-        on_change=chosen,
-        label_visibility="collapsed",
-        wrap=True,
-    )
-    return value
+    return kept.until_changed("example", [run], lambda: traces.example(session.store(), run.name))
 
 
 def _is_agent(run: Run) -> bool:
-    if run.version and not run.version.function:
-        return run.version.strategy in AGENTS
-    return _uses_tools(run.name, run.revision)
+    return run.strategy in AGENTS if run.strategy else _uses_tools(run.name, run.revision)
 
 
 @st.cache_data(show_spinner=False, max_entries=500)
 def _uses_tools(name: str, revision: int) -> bool:
     return traces.uses_tools(session.store(), name)
-
-
-@st.cache_data(show_spinner=False, max_entries=100)
-def _example(name: str, revision: int) -> str | None:
-    return traces.example(session.store(), name)

@@ -15,18 +15,25 @@ from redraft.core.records import Result, Run
 from redraft.core.steering import inspection
 from redraft.core.trace import Plan, ToolUse, Trace
 from redraft.dashboard import session
-from redraft.dashboard.components import presenter, steps, text, trace_actions, trace_choices
+from redraft.dashboard.components import (
+    controls,
+    presenter,
+    steps,
+    text,
+    trace_actions,
+    trace_choices,
+)
 
 _PANELS = {"pipeline": "Pipeline and state", "calls": "Prompt and reply", "time": "Time and tokens"}
 
 
 def panel(run: Run, result: Result, shown: Trace, job: Job | None) -> None:
-    chosen = trace_choices.switch("Inside this pass", "panel", _PANELS)
+    chosen = controls.switch("Inside this pass", "panel", _PANELS)
     if chosen == "calls":
         _calls(shown)
     elif chosen == "time":
         _time(shown)
-    elif run.version is None or run.version.function:
+    elif not run.strategy:
         pipeline(run, shown)
     else:
         plan(shown)

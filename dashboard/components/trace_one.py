@@ -5,12 +5,12 @@ from html import escape
 import streamlit as st
 
 from redraft.core import jobs, words
-from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.numerals import percent
 from redraft.core.records import Result, Run
 from redraft.core.steering import inspection, typed
 from redraft.dashboard import session
 from redraft.dashboard.components import (
+    kept,
     links,
     live,
     presenter,
@@ -149,7 +149,7 @@ def _origin(run: Run, result: Result) -> None:
                 run=run.name,
                 view="pair",
             )
-    if run.version and not trace_actions.can_continue(run) and not run.version.function:
+    if run.strategy and not trace_actions.can_continue(run):
         links.link(
             "rounds", "This run uses no tools: see it on Rounds", run=run.name, case=result.case.id
         )
@@ -158,10 +158,5 @@ def _origin(run: Run, result: Result) -> None:
 def why_this_case(run: Run, result: Result) -> None:
     """The case that a run opens on is one of its best, so say how the rest did."""
     if result.grade.status == "pass" and result.case.id == trace_choices.example(run):
-        rate = _accuracy(run.name, run.revision)
+        rate = percent(kept.accuracy(run))
         text.plain(f"Picked as an example that passes. Whole run: {rate}.", "muted")
-
-
-@st.cache_data(show_spinner=False, max_entries=100)
-def _accuracy(name: str, revision: int) -> str:
-    return percent(accuracy(session.store(), name))

@@ -10,7 +10,7 @@ from redraft.core.records import Result, Run
 from redraft.core.steering import inspection
 from redraft.core.store.results import Filter, Outcome
 from redraft.dashboard import session
-from redraft.dashboard.components import links, pickers, text, trace_timeline
+from redraft.dashboard.components import controls, links, pickers, text, trace_timeline
 
 _LISTED = 100
 
@@ -81,7 +81,7 @@ def _pick_case(run: Run, result: Result, other: Run) -> Outcome | None:
 
     # The default follows the case on show, so only a person's own choice stays in the URL.
     wanted = links.get("other_case")
-    key = links.select("Its case", "other_case", list(found), name)
+    key = controls.select("Its case", "other_case", list(found), name)
     if not wanted:
         links.put(other_case=None)
     return found[key]

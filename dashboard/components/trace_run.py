@@ -8,14 +8,13 @@ import streamlit as st
 
 from redraft.core import words
 from redraft.core.charts.traces import TROUBLES, trouble_chart
-from redraft.core.evaluation.accuracy import accuracy
 from redraft.core.numerals import percent
 from redraft.core.plural import counted
 from redraft.core.records import Run, Status
 from redraft.core.store import traces
 from redraft.core.store.results import Filter
 from redraft.dashboard import session
-from redraft.dashboard.components import links, text, trace_actions
+from redraft.dashboard.components import controls, kept, links, text, trace_actions
 
 _PAGE = 12
 _OUTCOMES: dict[str, tuple[str, tuple[Status, ...]]] = {
@@ -28,7 +27,10 @@ _OUTCOMES: dict[str, tuple[str, tuple[Status, ...]]] = {
 
 
 def draw(run: Run) -> None:
-    rate, total, tallies = _overview(run.name, run.revision)
+    store, rate = session.store(), percent(kept.accuracy(run))
+    total, tallies = kept.until_changed(
+        "troubles", [run], lambda: (store.results.count(run.name), traces.tallies(store, run.name))
+    )
     left, right = st.columns([2, 3], gap="medium")
     with left:
         text.plain("Where this run goes wrong", "lead")
@@ -51,13 +53,6 @@ def draw(run: Run) -> None:
         _cases(run, _filters(), total)
 
 
-@st.cache_data(show_spinner=False, max_entries=100)
-def _overview(name: str, revision: int) -> tuple[str, int, list[traces.Tally]]:
-    store = session.store()
-    rate = percent(accuracy(store, name)).rstrip(".")
-    return rate, store.results.count(name), traces.tallies(store, name)
-
-
 def _chart_key() -> str:
     """A new filter draws a fresh chart, so no bar stays selected against it."""
     return f"trace-troubles-{links.get('trouble')}-{links.get('outcome')}"
@@ -76,7 +71,7 @@ def _filters() -> Filter:
 
     def select(label: str, name: str, options: Mapping[str, str]) -> str:
         key = f"trace-{name}"
-        st.session_state[key] = links.get(name) if links.get(name) in options else ""
+        st.session_state[key] = links.one_of(name, options)
         return st.selectbox(
             label,
             list(options),
@@ -112,19 +107,9 @@ def _cases(run: Run, only: Filter, total: int) -> None:
     if not count:
         text.notice("No trace fits these filters.")
         return
-    last = (count - 1) // _PAGE
-    page = min(links.get_number("page"), last)
-    found = results.outcomes(run.name, only, _PAGE, page * _PAGE)
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        where = f" Page {page + 1} of {last + 1}." if last else ""
-        text.plain(f"{count:,} of {counted(total, 'trace')}.{where}", "muted")
-        for label, to in (("Earlier", page - 1), ("Later", page + 1)) if last else ():
-            outside = not 0 <= to <= last
-            st.button(
-                label, size="small", disabled=outside, on_click=links.put, kwargs={"page": to}
-            )
-    for place, outcome in enumerate(found):
+    heading = f"{count:,} of {counted(total, 'trace')}"
+    first = controls.pager(count, _PAGE, heading, ("Earlier", "Later"))
+    for place, outcome in enumerate(results.outcomes(run.name, only, _PAGE, first)):
         troubles = (text.badge(TROUBLES[name][0].lower(), "critique") for name in outcome.troubles)
         question = escape(textwrap.shorten(outcome.case.input, 200, placeholder=" …"))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -7,7 +7,14 @@ from redraft.core.records import Result, Run
 from redraft.core.steering import edits, inspection
 from redraft.core.trace import Step, ToolUse
 from redraft.dashboard import session
-from redraft.dashboard.components import links, progress, text, trace_actions, trace_choices
+from redraft.dashboard.components import (
+    controls,
+    links,
+    progress,
+    text,
+    trace_actions,
+    trace_choices,
+)
 from redraft.dashboard.components.trace_actions import request
 
 
@@ -47,16 +54,8 @@ def toolbar(run: Run, result: Result, number: int, job: jobs.Job | None) -> None
             if st.button("Fork here", icon=":material/fork_right:", disabled=bool(job)):
                 _fork(run, result, number)
             _hint(run, result, number)
-            st.session_state["trace-approve"] = bool(links.get("approve"))
-            st.toggle(
-                "Approve actions",
-                key="trace-approve",
-                help="Pause before each tool runs, so that you can approve or edit its input.",
-                disabled=bool(job),
-                on_change=lambda: links.put(
-                    approve=1 if st.session_state["trace-approve"] else None
-                ),
-            )
+            meaning = "Pause before each tool runs, so that you can approve or edit its input."
+            controls.toggle("Approve actions", "approve", help=meaning, disabled=bool(job))
 
 
 def next_move(run: Run, result: Result) -> None:

@@ -1,6 +1,6 @@
 """Compare: is B better than A, how sure is that, at what cost, and which cases moved?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -14,6 +14,7 @@ from redraft.dashboard.components import (
     compare_head,
     compare_overview,
     compare_parts,
+    controls,
     links,
     studies,
     text,
@@ -41,27 +42,10 @@ def overview(pairing: Pairing, runs: Sequence[Run]) -> None:
         st.button("Set A against a run on its own cases", on_click=compare_head.show, args=pair)
 
 
-def tabs(views: dict[str, tuple[str, Callable[[], None]]]) -> None:
-    """The open tab is in the URL, and is the only one worked out."""
-    labels = {view: label for view, (label, _) in views.items()}
-    asked = links.get("view", "cases" if links.get("case") or links.get("show") else "")
-    view = asked if asked in views else "overview"
-
-    def opened() -> None:
-        chosen = next(v for v, label in labels.items() if label == st.session_state["compare-tab"])
-        links.put(**dict.fromkeys(data.SELECTION), view=chosen)
-
-    links.put(view=None if view == "overview" else view)
-    st.session_state["compare-tab"] = labels[view]
-    drawn = st.tabs(list(labels.values()), key="compare-tab", on_change=opened)
-    with drawn[list(views).index(view)], text.explained():
-        views[view][1]()
-
-
 def page(runs: Sequence[Run]) -> None:
     pairing = data.pairing(*compare_head.controls(runs))
     compare_head.answer(pairing, data.comparison(pairing))
-    tabs(
+    controls.tabs(
         {
             "overview": ("Overview", lambda: overview(pairing, runs)),
             "cases": ("Cases", lambda: compare_cases.cases(pairing)),
@@ -71,7 +55,9 @@ def page(runs: Sequence[Run]) -> None:
             "slices": ("Slices", lambda: compare_parts.slices(pairing)),
             "components": ("Components", lambda: compare_parts.components(pairing)),
             "history": ("History", lambda: compare_cost.history(pairing, runs)),
-        }
+        },
+        clears=data.SELECTION,
+        default="cases" if links.get("case") or links.get("show") else "",
     )
 
 

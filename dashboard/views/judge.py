@@ -4,6 +4,7 @@ import streamlit as st
 
 from redraft.dashboard import session
 from redraft.dashboard.components import (
+    controls,
     judge_agreement,
     judge_bias,
     judge_choice,
@@ -45,18 +46,9 @@ elif view == "grade":
     judge_queue.show(judge_choice.blind(runs))
 else:
     choice = judge_choice.pick(runs, with_standard=view != "class")
-    st.session_state["judge-view"] = view
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.segmented_control(
-            "View",
-            list(VIEWS),
-            format_func=lambda name: VIEWS[name][0],
-            key="judge-view",
-            required=True,
-            on_change=lambda: judge_choice.go(st.session_state["judge-view"]),
-            label_visibility="collapsed",
-            wrap=True,
-        )
+        labels = {name: label for name, (label, _) in VIEWS.items()}
+        controls.switch("View", "view", labels, judge_choice.go)
         judge_choice.source(choice.run)
     studies.credit(choice.run)
     VIEWS[view][1](choice)

@@ -4,9 +4,11 @@ import streamlit as st
 
 from redraft.core.records import Result, Run
 from redraft.core.steering import typed
+from redraft.core.steering.inspection import is_agents_work
 from redraft.core.store.results import ALL, Filter
 from redraft.dashboard import session
 from redraft.dashboard.components import (
+    kept,
     links,
     live,
     pickers,
@@ -30,7 +32,7 @@ def choose(runs: list[Run]) -> tuple[Run, Result | None]:
             links.put(case=None, repeat=None, show=None)
             result = results.get(run.name, typed.CASE_ID)
         else:
-            summary = rounds_run.summary_of(run)
+            summary = kept.rounds(run)
             only = rounds_run.pick_filter(summary)
             if not links.get("case") and summary.example and only == ALL:
                 links.put(case=summary.example[0], repeat=summary.example[1] or None)
@@ -59,13 +61,13 @@ def browse(runs: list[Run]) -> None:
         st.rerun()
     if result is None:
         text.notice("No case is in this group." if links.get("show") else "No results yet.")
-    elif result.trace.of("action", "plan", "answer"):
+    elif is_agents_work(result.trace):
         text.notice("This case is an agent's work, which has passes and no rounds.")
         links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)
     else:
         rounds_case.show(run, result, rounds_run.remark(run, result))
     if result and run.origin != "typed" and not links.get("ask"):
-        rounds_run.show(run, rounds_run.summary_of(run))
+        rounds_run.show(run, kept.rounds(run))
     if links.get("ask"):
         rounds_ask.dialog()
 

@@ -2,26 +2,16 @@
 
 import streamlit as st
 
-from redraft.dashboard.components import links, start_lesson
+from redraft.dashboard.components import controls, links, start_lesson
 
 TABS = {"lesson": "Lesson", "labs": "Labs", "pins": "Pinned examples"}
 PARTS_STOP = 4
 
 
 def front() -> None:
-    tab = links.get("tab") if links.get("tab") in TABS else "lesson"
-    st.session_state["start-tab"] = tab
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html('<h1 class="start-title">See a model correct itself, and whether that helped</h1>')
-        st.segmented_control(
-            "Part",
-            list(TABS),
-            format_func=TABS.__getitem__,
-            key="start-tab",
-            required=True,
-            label_visibility="collapsed",
-            on_change=lambda: st.query_params.from_dict({"tab": st.session_state["start-tab"]}),
-        )
+        tab = controls.switch("Part", "tab", TABS, lambda tab: st.query_params.clear())
     if tab == "labs":
         from redraft.dashboard.components import start_labs
 

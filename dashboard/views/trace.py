@@ -5,6 +5,7 @@ import streamlit as st
 from redraft.core.version import Version
 from redraft.dashboard import session
 from redraft.dashboard.components import (
+    controls,
     databases,
     presenter,
     studies,
@@ -53,7 +54,7 @@ def main() -> None:
         trace_one.present(run, result)
         return
     with st.container(horizontal=True, vertical_alignment="center", key="trace-views"):
-        view = trace_choices.switch("View", "view", VIEWS)
+        view = controls.switch("View", "view", VIEWS)
         if view == "one" and run.origin != "typed":
             trace_one.why_this_case(run, result)
     if view == "one":
@@ -68,7 +69,7 @@ def main() -> None:
         setting = version.database
         if run.version and run.version.database != setting:
             whose = {"ask": "For your next question", "run": "Of this run"}
-            if trace_choices.switch("Which database", "of", whose) == "run":
+            if controls.switch("Which database", "of", whose) == "run":
                 setting = run.version.database
                 if setting in run.foreign_paths and not databases.agrees_to_open(setting):
                     return

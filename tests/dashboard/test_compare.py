@@ -1,13 +1,14 @@
-from pathlib import Path
+from functools import partial
 
 import pytest
+from headless import open_page, shown
 from paired_runs import HOSTILE, add_run, result
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core.comparison import cost
 from redraft.core.samples import open_store
 from redraft.core.version import Version
+
+visit = partial(open_page, "compare")
 
 VIEWS = ("overview", "cases", "changes", "failures", "cost", "slices", "components", "history")
 
@@ -15,19 +16,6 @@ VIEWS = ("overview", "cases", "changes", "failures", "cost", "slices", "componen
 @pytest.fixture
 def store():
     return open_store()
-
-
-def visit(**query):
-    app = AppTest.from_file(str(Path(dashboard.__file__).parent / "app.py"), default_timeout=120)
-    app.switch_page("views/compare.py")
-    app.query_params.update(query)
-    return app.run()
-
-
-def shown(app):
-    html = " ".join(element.proto.body for element in app.get("html"))
-    assert not app.exception and "Redraft itself failed" not in html
-    return html
 
 
 def test_every_view_keeps_text_as_text(store):

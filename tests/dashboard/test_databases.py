@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+from headless import shown
 from streamlit.testing.v1 import AppTest
 
 
@@ -11,11 +12,6 @@ def picker():
 
     st.session_state["setting"] = databases.pick_database()
     databases.schema_browser(st.session_state["setting"])
-
-
-def shown(app):
-    assert not app.exception
-    return "".join(element.proto.body for element in app.get("html"))
 
 
 def test_an_own_file_with_views_odd_names_blobs_and_hundreds_of_tables(tmp_path):

@@ -1,27 +1,14 @@
-from importlib.resources import files
+from functools import partial
 
 import pytest
-from streamlit.testing.v1 import AppTest
+from headless import open_page, shown
 
 from redraft.core.agents.system import AGENTS, WRITERS
 from redraft.core.experiments import variants
 from redraft.core.files.write import write_atomically
 from redraft.core.version import Version
 
-
-def opened(**query):
-    app = AppTest.from_file(
-        str(files("redraft.dashboard") / "views/evaluate.py"), default_timeout=60
-    )
-    app.query_params.update(query)
-    return app.run()
-
-
-def shown(app):
-    assert not app.exception
-    html = "".join(element.proto.body for element in app.get("html"))
-    assert "Redraft itself failed" not in html
-    return html
+visit = partial(open_page, "evaluate")
 
 
 @pytest.fixture(autouse=True)
@@ -32,20 +19,20 @@ def chosen_model(server):
 
 
 def test_it_opens_ready_to_run_and_warns_past_one_change():
-    app = opened()
+    app = visit()
     assert "One thing differs" in shown(app)
     assert "10 cases" in shown(app)
     assert not next(b for b in app.button if b.label == "Evaluate A and B").disabled
     app.selectbox("evaluate-setting").set_value("temperature").run()
     app.number_input("evaluate-b-temperature").set_value(0.5).run()
     assert "2 things differ" in shown(app)
-    assert "0.0 → 0.5" in shown(opened())
+    assert "0.0 → 0.5" in shown(visit())
 
 
 def test_every_setting_has_an_editor():
     versions = [Version(strategy=s) for s in WRITERS | AGENTS]
     versions += [Version(task="essay"), Version(task="text")]
-    app, seen = opened(**{"from": "sql-direct"}), set()
+    app, seen = visit(**{"from": "sql-direct"}), set()
     for version in versions:
         for setting in ("task", "strategy"):
             app.selectbox("evaluate-setting").set_value(setting).run()
@@ -58,21 +45,21 @@ def test_every_setting_has_an_editor():
 
 
 def test_a_link_sets_the_form_and_a_stale_one_says_what_is_missing():
-    app = opened(**{"from": "sql-vote", "cases": "sql-tuning"})
+    app = visit(**{"from": "sql-vote", "cases": "sql-tuning"})
     assert "sql · vote" in shown(app)
     assert app.selectbox("evaluate-cases").value == "sql-tuning"
-    assert "no run or version &quot;gone&quot;" in shown(opened(**{"from": "gone"}))
-    assert "no cases named &quot;gone&quot;" in shown(opened(cases="gone"))
+    assert "no run or version &quot;gone&quot;" in shown(visit(**{"from": "gone"}))
+    assert "no cases named &quot;gone&quot;" in shown(visit(cases="gone"))
 
 
 def test_spider_questions_run_on_chinook(workspace):
     (workspace / "cases").mkdir()
     cases = b"input,reference\nHow many?,SELECT 1 FROM Track\n"
     write_atomically(workspace / "cases/spider-chinook.csv", cases)
-    assert shown(opened(cases="spider-chinook")).count("database: chinook") == 2
+    assert shown(visit(cases="spider-chinook")).count("database: chinook") == 2
 
 
 def test_a_version_with_a_function_is_refused(workspace):
     (workspace / "versions").mkdir()
     write_atomically(workspace / "versions/own.toml", b'function = "mine:answer"')
-    assert "which a page or an upload may not do" in shown(opened(**{"from": "own"}))
+    assert "which a page or an upload may not do" in shown(visit(**{"from": "own"}))

@@ -1,16 +1,17 @@
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import pytest
+from headless import open_page, shown
 from judged import add_run, true_labels
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core import bundled, jobs
 from redraft.core.judging import order
 from redraft.core.samples import open_store
 from redraft.dashboard import session
 from redraft.dashboard.components import judge_queue
+
+visit = partial(open_page, "judge")
 
 VIEWS = ("agreement", "bias", "people", "grade", "rubric", "two", "class", "labels", "studies")
 
@@ -25,35 +26,21 @@ def store(monkeypatch, server):
     return store
 
 
-def open_page(**query):
-    app = AppTest.from_file(str(Path(dashboard.__file__).parent / "app.py"), default_timeout=120)
-    app.switch_page("views/judge.py")
-    app.query_params.update(query)
-    return app.run()
-
-
-def words(app):
-    assert not app.exception
-    shown = " ".join(html.proto.body for html in app.get("html"))
-    assert "Redraft itself failed" not in shown
-    return shown.replace("&#x27;", "'").replace("&quot;", '"')
-
-
 def press(app, label):
     return next(button for button in app.button if button.label == label).click().run()
 
 
 def start_grading(name):
-    app = open_page(view="grade")
+    app = visit(view="grade")
     next(box for box in app.text_input if box.label == "Your name").set_value(name)
     return press(app, "Start grading")
 
 
 def test_until_a_person_grades_it_says_so(store):
-    shown = words(open_page())
-    assert "agreed with the code grader on 33 of 40" in shown
-    assert "No person has graded this run yet" in shown
-    assert "it needs labels from people" in shown
+    html = shown(visit())
+    assert "agreed with the code grader on 33 of 40" in html
+    assert "No person has graded this run yet" in html
+    assert "it needs labels from people" in html
 
 
 @pytest.mark.parametrize("state", ["no judge", "no labels", "two raters"])
@@ -63,36 +50,36 @@ def test_every_view_opens(store, state):
     if state == "two raters":
         store.labels.add("answers", true_labels("a") + true_labels("b", 20))
     for view in VIEWS:
-        assert 'role="alert"' not in words(open_page(view=view)), view
+        assert 'role="alert"' not in shown(visit(view=view)), view
 
 
 def test_an_empty_workspace_offers_short_answers_first(store):
     store.runs.delete("answers")
-    loads = [button.key for button in open_page().button if "load-" in (button.key or "")]
+    loads = [button.key for button in visit().button if "load-" in (button.key or "")]
     assert loads == ["load-short-answers", "load-llmbar", "load-llm-rubric"]
 
 
 def test_stale_links_say_what_is_missing(store):
-    shown = words(open_page(run="answers", judge="gone", view="lost"))
-    assert '"gone"' in shown and '"lost"' in shown
-    assert 'no run named "gone"' in words(open_page(run="gone", view="grade"))
+    html = shown(visit(run="answers", judge="gone", view="lost"))
+    assert "&quot;gone&quot;" in html and "&quot;lost&quot;" in html
+    assert 'no run named "gone"' in shown(visit(run="gone", view="grade"))
 
 
 def test_a_cell_opens_its_cases_and_held_back_ones_stay_hidden(store):
     store.labels.add("answers", true_labels("a"))
-    app = open_page().button("judge-cell-1-0").click().run()
-    assert "Fail from people, Pass from the judge</b>: 7 outputs" in words(app)
+    app = visit().button("judge-cell-1-0").click().run()
+    assert "Fail from people, Pass from the judge</b>: 7 outputs" in shown(app)
     app.toggle("judge-hold-back").set_value(True).run()
     hidden = [n for n in range(3, 40, 6) if order.is_held_back((f"c{n}", 0))]
-    assert hidden and f"{len(hidden)} more are held back" in words(app)
-    assert not any(f"Bad answer {n}." in words(app) for n in hidden)
+    assert hidden and f"{len(hidden)} more are held back" in shown(app)
+    assert not any(f"Bad answer {n}." in shown(app) for n in hidden)
 
 
 def test_a_double_press_grades_one_output(store, monkeypatch):
     monkeypatch.setattr(judge_queue, "DOUBLE_PRESS_SECONDS", 0)
     app = press(start_grading("Ana"), "Fail")
     monkeypatch.setattr(judge_queue, "DOUBLE_PRESS_SECONDS", float("inf"))
-    assert "Ana: 1 of 40 graded" in words(press(app, "Fail"))
+    assert "Ana: 1 of 40 graded" in shown(press(app, "Fail"))
     assert len(store.labels.all("answers")) == 1
 
 
@@ -100,7 +87,7 @@ def test_a_student_gets_no_control_that_changes_shared_data(store, monkeypatch):
     store.labels.add("answers", true_labels("a"))
     monkeypatch.setattr(session, "may", lambda right: False)
     for view in ("agreement", "rubric", "labels", "studies"):
-        app = open_page(view=view)
+        app = visit(view=view)
         labels = {button.label.split(" (")[0] for button in app.button}
         assert not labels & {"Save", "Judge them", "Make the pairs", "Load it"}
         assert not app.toggle and not app.get("file_uploader")
@@ -108,10 +95,10 @@ def test_a_student_gets_no_control_that_changes_shared_data(store, monkeypatch):
 
 def test_a_failed_download_gives_one_message(store, monkeypatch, tmp_path):
     monkeypatch.setenv("REDRAFT_MIRROR", str(tmp_path))
-    app = open_page(view="studies").button("load-llmbar").click().run()
+    app = visit(view="studies").button("load-llmbar").click().run()
     while jobs.find("study llmbar").running:
         app.run()
-    shown = words(app.run())
+    html = shown(app.run())
     jobs.forget("study llmbar")
-    assert shown.count('role="alert"') == 1 and "REDRAFT_MIRROR" in shown
+    assert html.count('role="alert"') == 1 and "REDRAFT_MIRROR" in html
     assert [run.name for run in store.runs.all()] == ["answers"]

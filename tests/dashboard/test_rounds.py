@@ -1,17 +1,16 @@
 import json
 import time
-from pathlib import Path
+from functools import partial
 
 import pytest
+from headless import open_page, shown
 from reflections import APPROVAL, RIGHT, WRONG, objection, record, record_twins
 from scripted import Failure
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core import jobs
 from redraft.core.samples import open_store
 
-APP = Path(dashboard.__file__).parent / "app.py"
+visit = partial(open_page, "rounds")
 
 
 @pytest.fixture
@@ -19,19 +18,6 @@ def store(server):
     store = open_store()
     store.settings.set("model", {"name": "scripted", "base_url": server.url})
     return store
-
-
-def visit(**query):
-    app = AppTest.from_file(str(APP), default_timeout=120).switch_page("views/rounds.py")
-    app.query_params.update(query)
-    return app.run()
-
-
-def shown(app):
-    page = "".join(e.proto.body for e in app.get("html") if not e.proto.body.startswith("<style"))
-    assert not app.exception
-    assert "Redraft itself failed" not in page
-    return page
 
 
 def press(app, label):

@@ -1,14 +1,15 @@
 import time
-from pathlib import Path
+from functools import partial
 
 import pytest
+from headless import open_page, shown
 from scripted_agent import QUESTION, make_run, reply
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core import jobs
 from redraft.core.samples import open_store
 from redraft.core.studies.catalogue import load_study
+
+visit = partial(open_page, "trace")
 
 
 @pytest.fixture
@@ -18,20 +19,6 @@ def store(server):
         store.runs.delete(run.name)
     store.settings.set("model", {"name": "scripted", "base_url": server.respond(reply).url})
     return store
-
-
-def visit(**query):
-    app = AppTest.from_file(Path(dashboard.__file__).with_name("app.py"), default_timeout=120)
-    app.switch_page("views/trace.py")
-    app.query_params.update(query)
-    return app.run()
-
-
-def shown(app):
-    assert not app.exception
-    html = "".join(element.proto.body for element in app.get("html"))
-    assert "Redraft itself failed" not in html
-    return html
 
 
 def run_in(app):

@@ -1,7 +1,12 @@
 """The pages on the real local-small, in Chromium. Right answers are not required."""
 
+import os
 import re
+import signal
+import sys
 
+import pytest
+from faults import children_of
 from pages import settle, visit
 from playwright.sync_api import expect
 
@@ -54,3 +59,26 @@ def test_a_new_question_reflects_and_reacts_and_two_versions_are_compared(page):
     expect(page.get_by_text("3 cases").first).to_be_visible()
     summaries = [store.results.summary(run.name) for run in store.runs.all(["live"])]
     assert [(each.decided, each.errors) for each in summaries] == [(3, 0), (3, 0)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_dashboard_outlives_a_model_that_crashes_or_will_not_load(page, dashboard, tmp_path):
+    weights.download(weights.SMALL)
+    store = open_store()
+    (damaged := tmp_path / "damaged.gguf").write_bytes(b"GGUF" + bytes(100))
+    store.settings.set("model", {"name": f"local:{damaged}", "base_url": ""})
+    visit(page, "/rounds?ask=text")
+    page.get_by_role("button", name=re.compile("Run$")).click()
+    expect(page.get_by_role("alert")).to_contain_text("could not load", timeout=MODEL_TIME)
+
+    store.settings.set("model", {"name": weights.SMALL, "base_url": ""})
+    page.get_by_role("button", name="Retry from here").click()
+    written = page.locator(".rounds-live:not(:has(small))")
+    expect(written).to_contain_text(re.compile(r"\w+ \w+"), timeout=MODEL_TIME)
+    (model,) = children_of(dashboard.process.pid)
+    os.kill(model, signal.SIGKILL)
+    expect(page.get_by_text("Stopped:").first).to_be_visible(timeout=MODEL_TIME)
+    (run,) = store.runs.all(["typed"])
+    trace = store.results.get(run.name, typed.CASE_ID).trace
+    assert trace.stop != "error" and trace.rounds[0].critique
+    assert children_of(dashboard.process.pid) not in ([], [model])

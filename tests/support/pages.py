@@ -131,6 +131,6 @@ def choose(page, label, option):
     settle(page)
 
 
-def use_model(server):
+def use_model(server, name="scripted"):
     """Make the scripted server the workspace's chosen model."""
-    open_store().settings.set("model", {"name": "scripted", "base_url": server.url})
+    open_store().settings.set("model", {"name": name, "base_url": server.url})

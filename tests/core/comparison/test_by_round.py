@@ -101,6 +101,9 @@ def test_scores_are_averaged():
     summary = summarise([scored("a", 2, 4), scored("b", 3, 2), scored("c", 1)])
     assert [stage.quality.value for stage in summary.stages] == pytest.approx([2, 7 / 3])
     assert "raised 1 and lowered 1 of 3: +0.33 in mean score" in verdict(summary)
+    failed = Mark("error", None, 1)
+    summary = summarise([scored("a", 2, 4), History(("b", 0), "b", (failed,), failed)])
+    assert [stage.quality.value for stage in summary.stages] == [1, 2]
 
 
 def test_an_empty_run_has_no_figures():

@@ -12,10 +12,9 @@ from pathlib import Path
 
 import pytest
 from commands import redraft, using
+from headless import open_page, shown
 from scripted import Failure, Reply, ScriptedServer
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core.charts import agreement, comparison
 from redraft.core.classroom import hand_in, labs, pins
 from redraft.core.errors import InputError
@@ -24,6 +23,7 @@ from redraft.core.files.source import Upload
 from redraft.core.records import Case, Grade, GraderInfo, Result, Run
 from redraft.core.rubric import Criterion, Rubric
 from redraft.core.stats.estimate import Estimate
+from redraft.core.stats.paired import paired_pass_fail
 from redraft.core.store.archive import archive_lines
 from redraft.core.tools.sql import Database
 from redraft.core.trace import Picture, Step, Trace
@@ -58,8 +58,10 @@ def test_every_command_and_file_keeps_text_as_text(store, server, tmp_path, monk
         *(["compare", "a", "b", "--to", f"c.{suffix}"] for suffix in ("md", "html")),
         *(["export", "b", "--to", f"b.{suffix}"] for suffix in ("csv", "html")),
         ["agreement", "t.csv", "--judge", "output", "--human", "reference"],
+        ["doctor", *using(server)],
     ]
     refused = [["show", TEXT], ["import", TEXT], ["rename", "a", TEXT]]
+    refused += [["delete", TEXT], ["studies", TEXT], ["runs", TEXT], ["eval", TEXT]]
     for arguments in commands + refused:
         ran = redraft(*arguments)
         assert (ran.code == 2) == (arguments in refused) and ran.code != 70, ran.err
@@ -76,9 +78,13 @@ def test_every_command_and_file_keeps_text_as_text(store, server, tmp_path, monk
 
 def test_chart_labels_are_not_markup():
     text, share = "<a href=x>$a$ %{x}", Estimate(0.5, 0.2, 0.8, 9)
+    runs = [comparison.Standing(text, "", share, 1.0)]
     for chart in (
         agreement.kappa_chart([(text, share)]),
         comparison.levels({"A": {text: share}}, scored=False),
+        comparison.differences({text: paired_pass_fail([0, 1], [1, 1])}, scored=False),
+        comparison.quality_against_cost(runs, "Calls", False, 200),
+        comparison.history(runs, scored=False),
     ):
         drawn = json.dumps(json.loads(chart.figure.to_json()))
         assert "a href" in drawn and not re.search(r"<a href|\$a\$", drawn)
@@ -139,14 +145,6 @@ def foreign(store, server, tmp_path, monkeypatch):
     assert not theirs.requests and not (tmp_path / "planted.py.ran").exists()
 
 
-def visit(page, **query):
-    app = AppTest.from_file(Path(dashboard.__file__).with_name("app.py"), default_timeout=120)
-    app.switch_page(f"views/{page}.py").query_params.update(query)
-    shown = "".join(each.proto.body for each in app.run().get("html"))
-    assert not app.exception and "Redraft itself failed" not in shown
-    return app
-
-
 def test_looking_at_an_imported_run_opens_nothing_that_it_names(foreign):
     for page, query in [
         ("rounds", {"run": "reflect"}),
@@ -157,7 +155,8 @@ def test_looking_at_an_imported_run_opens_nothing_that_it_names(foreign):
         ("evaluate", {"from": "reflect"}),
         ("trace", {"run": "react", "view": "database", "of": "run"}),
     ]:
-        app = visit(page, **query)
+        app = open_page(page, **query)
+        assert shown(app)
         assert not foreign(), page
     next(t for t in app.toggle if t.label.startswith("Open that")).set_value(True).run()
     assert foreign()

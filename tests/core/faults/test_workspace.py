@@ -5,7 +5,6 @@ import re
 import sqlite3
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import pytest
 from commands import done, redraft
@@ -19,10 +18,9 @@ from faults import (
     one_result_a_write,
     unprivileged,
 )
+from headless import open_page, shown
 from paired_runs import add_run
-from streamlit.testing.v1 import AppTest
 
-from redraft import dashboard
 from redraft.core import samples
 from redraft.core.errors import WorkspaceError
 
@@ -124,9 +122,7 @@ def test_an_unusable_workspace_is_one_message_and_stays_as_it_is(file, spoil, wo
     before = file.read_bytes()
     for arguments in (["runs"], ["rename", "earlier", "b"]):
         assert one_message(redraft(*arguments), words)
-    app = AppTest.from_file(Path(dashboard.__file__).with_name("app.py"), default_timeout=120)
-    html = "".join(each.proto.body for each in app.switch_page("views/rounds.py").run().get("html"))
-    alerts = re.findall('role="alert">([^<]*)', html)
-    assert not app.exception and len(alerts) == 1 and words in alerts[0]
+    alerts = re.findall('role="alert">([^<]*)', shown(open_page("rounds")))
+    assert len(alerts) == 1 and words in alerts[0]
     gc.collect()
     assert file.read_bytes() == before
