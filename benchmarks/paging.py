@@ -42,12 +42,12 @@ class Side:
         self.click("Back", TIMELINE)
         return seconds
 
-    def open_compare(self, changed: bool) -> float:
+    def open(self, name: str, drawn: str, changed: bool) -> float:
         """From Start, by the menu. A change to both runs voids all that the page had worked out."""
-        for name in "ab" if changed else "":
-            self.store.runs.touch(name)
+        for run in "ab" if changed else "":
+            self.store.runs.touch(run)
         menu = self.page.get_by_test_id("stTopNavLink")
-        seconds = timed_click(menu.filter(has_text="Compare"), ANSWER)
+        seconds = timed_click(menu.filter(has_text=name), drawn)
         timed_click(menu.filter(has_text="Start"), ".start-title")
         return seconds
 
@@ -56,15 +56,21 @@ def next_case(watched: str) -> Callable[[Side], float]:
     return lambda side: side.click("Next$", watched)
 
 
+def opening(name: str, drawn: str, changed: bool) -> tuple[str, str, Callable[[Side], float]]:
+    return "/", ".start-title", lambda side: side.open(name, drawn, changed)
+
+
 # What is timed: the page that it starts on, what shows that this is drawn, and the action.
 WORKS: dict[str, tuple[str, str, Callable[[Side], float]]] = {
     "Next case on Rounds": ("/rounds?run=b&case={}", ".lead", next_case(".lead")),
     "Next case on Trace": ("/trace?run=agent&case={}", TIMELINE, next_case(".trace-question")),
     "Next case on Compare": ("/compare?show=all&case={}", ANSWER, next_case(".compare-question")),
     "Next step": ("/trace?run=agent&case={}&present=1&step=1", TIMELINE, Side.next_step),
-    "Open Compare, first time": ("/", ".start-title", lambda side: side.open_compare(True)),
-    "Open Compare again": ("/", ".start-title", lambda side: side.open_compare(False)),
+    "Open Compare, first time": opening("Compare", ANSWER, changed=True),
+    "Open Compare again": opening("Compare", ANSWER, changed=False),
+    "Open Rounds, first time": opening("Rounds", ".rounds-text", changed=True),
 }
+NO_TARGET = ("Open Rounds, first time",)
 
 
 def rows(folder: Path) -> Iterator[Row]:
@@ -81,7 +87,8 @@ def rows(folder: Path) -> Iterator[Row]:
                 wait_until_drawn(side.page, selector)
             turns = {str(side.size): partial(action, side) for side in sides}
             small, large = in_turns(turns, repeats=7).values()
-            yield ratio(f"{work}, 10,000 cases", large, "100 cases", small, 1.5)
+            most = 0 if work in NO_TARGET else 1.5
+            yield ratio(f"{work}, 10,000 cases", large, "100 cases", small, most)
 
 
 def _workspace(home: Path, size: int) -> Store:

@@ -218,8 +218,8 @@ class Trace:
         actions = [step.text for step in self.of("action")]
         found: dict[Trouble, bool] = {
             "tool_error": any(s.problems for s in self.steps if s.kind == "observation"),
-            "parse_error": bool(self.of("unreadable")),
-            "invented": bool(self.of("invented")),
+            "parse_error": bool(self.last("unreadable")),
+            "invented": bool(self.last("invented")),
             "repeated_action": len(set(actions)) < len(actions),
             "step_limit": self.stop == "step_limit",
         }
@@ -230,8 +230,10 @@ class Trace:
         return tuple(step for step in self.steps if step.kind in kinds and step.parent is None)
 
     def last(self, *kinds: Kind) -> Step | None:
-        steps = self.of(*kinds)
-        return steps[-1] if steps else None
+        for step in reversed(self.steps):
+            if step.kind in kinds and step.parent is None:
+                return step
+        return None
 
     def since_person(self) -> "Trace":
         """What happened after a person last stepped in. Limits count from there."""

@@ -58,7 +58,7 @@ def main(port: int | None = None, open_browser: bool = True, share: bool = False
 
 
 def _serve(address: str, port: int, hosts: list[str]) -> None:
-    gc.set_threshold(50_000)  # Streamlit collects in full after every script run anyway
+    gc.set_threshold(50_000)  # a page makes many objects, and few are garbage
     import streamlit as st
     from starlette.middleware import Middleware
 
@@ -68,7 +68,7 @@ def _serve(address: str, port: int, hosts: list[str]) -> None:
     app = st.App(script, middleware=[Middleware(gate.Gate)], on_script_error=show_failure)
     theme = str(files("redraft.theme") / "config.toml")
     where = {"server.address": address, "server.port": port, "server.allowedHosts": hosts}
-    gc.freeze()  # and need not look through the imported modules each time
+    gc.freeze()  # and the imported modules never are
     with suppress(KeyboardInterrupt):
         app.run(config={**_SETTINGS, **where, "theme.base": theme})
 

@@ -4,7 +4,7 @@ Every round is graded after the loop has ended, so no reference had a say in whe
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..numerals import gap
@@ -167,8 +167,8 @@ def _errors_scored(results: Sequence[History]) -> list[History]:
     lowest = min(0.0, *(result.final.score or 0.0 for result in results))
 
     def scored(result: History) -> History:
-        mark = replace(result.final, score=lowest)
-        return replace(result, versions=(mark,), final=mark)
+        mark = result.final._replace(score=lowest)
+        return result._replace(versions=(mark,), final=mark)
 
     return [scored(result) if result.final.status == "error" else result for result in results]
 

@@ -39,7 +39,7 @@ def exact(output: str, reference: str) -> Grade:
 
 
 def text(output: str, reference: str) -> Grade:
-    same = plain(output) == plain(reference)
+    same = output == reference or plain(output) == plain(reference)
     return Grade.of(same, "The same words as the reference." if same else "Different text.")
 
 

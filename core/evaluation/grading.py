@@ -43,12 +43,13 @@ def grade(
     """Grade the output, then each earlier round. The first grader gives the verdict."""
     if trace.stop == "error":
         return Result(case, trace, Grade("error", trace.error), repeat=repeat)
-    if not trace.of("draft", "revision", "answer"):
+    if not trace.last("draft", "revision", "answer"):
         no_answer = Grade.of(False, "No answer: the agent stopped at its step limit.")
         return Result(case, trace, no_answer, repeat=repeat)
     by_grader = [grader.grade(case, trace, budget) for grader in graders]
     verdicts = {trace.output: _verdict(graders[0], by_grader[0])}
-    rounds = trace.rounds if len(trace.rounds) > 1 or trace.of("critique") else ()
+    in_rounds = trace.last("critique") or len(trace.of("draft", "revision")) > 1
+    rounds = trace.rounds if in_rounds else ()
     for turn in rounds:
         if turn.written.text not in verdicts:
             so_far = replace(trace, steps=trace.steps[: (turn.feedback or turn.written).id + 1])

@@ -1,15 +1,14 @@
 """The verdict on every round of a run, without the traces."""
 
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from ..records import Status
 from . import Store
 from .grades import Item
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """One version's verdict."""
 
     status: Status
@@ -18,8 +17,7 @@ class Mark:
     problems: int | None = None  # in its critique; None if it had no critique
 
 
-@dataclass(frozen=True)
-class History:
+class History(NamedTuple):
     """One result, version by version. It has at least one."""
 
     item: Item
