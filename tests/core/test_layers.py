@@ -1,24 +1,15 @@
 """Imports run one way, in the order that docs/architecture.md gives."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 CORE = Path(__file__).parents[2] / "core"
-LAYERS = [
-    ["errors", "limits", "plural", "progress", "retry_after", "workspace", "trace"],
-    ["files", "toml_files", "version", "rubric", "records"],
-    ["models", "tools", "stats", "store", "bundled", "prompts", "diff"],
-    ["resources", "samples", "words", "numerals"],
-    ["tasks"],
-    ["agents"],
-    ["jobs"],
-    ["evaluation"],
-    ["comparison", "judging", "studies", "steering", "experiments"],
-    ["charts"],
-    ["exchange", "classroom"],
-    ["api", "cli", "__init__"],
-]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+PAGE = (CORE.parent / "docs/architecture.md").read_text("utf-8")
+ROWS = re.findall(r"^\| (`.*?) \|", PAGE.partition("| In `core/`")[2].partition("\n\n")[0], re.M)
+LEVEL = {name: level for level, row in enumerate(ROWS) for name in re.findall(r"\w+", row)}
+LEVEL["__init__"] = len(ROWS)
 
 
 def imports_of(path):
@@ -42,3 +33,12 @@ def test_no_module_imports_from_a_higher_layer_or_the_front_end():
             if upward or name[0] == "streamlit" or name[:2] == ["redraft", "dashboard"]:
                 wrong.append(f"{path.relative_to(CORE)} imports {'.'.join(name)}")
     assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {".".join(p.relative_to(CORE).with_suffix("").parts): p for p in CORE.rglob("*.py")}
+    needs = {
+        module: {".".join(name[2:end]) for name in imports_of(path) for end in (-1, None)}
+        for module, path in files.items()
+    }
+    assert len(list(TopologicalSorter(needs).static_order())) > len(files) > 100

@@ -89,6 +89,6 @@ def test_recording_again_calls_no_model_and_writes_the_same_bytes(server, tmp_pa
 
 
 def test_the_results_page_holds_the_current_tables():
-    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    page = (ROOT / "docs" / "models.md").read_text("utf-8")
     for title, table in runpy.run_path(str(ROOT / "benchmarks" / "results.py"))["tables"]().items():
         assert table in page, f"{title}: paste the output of benchmarks/results.py"

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from html import unescape
 
 import pytest
 from headless import open_page, shown
@@ -26,6 +27,10 @@ def store(monkeypatch, server):
     return store
 
 
+def words(app):
+    return unescape(shown(app))
+
+
 def press(app, label):
     return next(button for button in app.button if button.label == label).click().run()
 
@@ -37,10 +42,10 @@ def start_grading(name):
 
 
 def test_until_a_person_grades_it_says_so(store):
-    html = shown(visit())
-    assert "agreed with the code grader on 33 of 40" in html
-    assert "No person has graded this run yet" in html
-    assert "it needs labels from people" in html
+    told = words(visit())
+    assert "agreed with the code grader on 33 of 40" in told
+    assert "No person has graded this run yet" in told
+    assert "it needs labels from people" in told
 
 
 @pytest.mark.parametrize("state", ["no judge", "no labels", "two raters"])
@@ -50,7 +55,7 @@ def test_every_view_opens(store, state):
     if state == "two raters":
         store.labels.add("answers", true_labels("a") + true_labels("b", 20))
     for view in VIEWS:
-        assert 'role="alert"' not in shown(visit(view=view)), view
+        assert 'role="alert"' not in words(visit(view=view)), view
 
 
 def test_an_empty_workspace_offers_short_answers_first(store):
@@ -60,26 +65,26 @@ def test_an_empty_workspace_offers_short_answers_first(store):
 
 
 def test_stale_links_say_what_is_missing(store):
-    html = shown(visit(run="answers", judge="gone", view="lost"))
-    assert "&quot;gone&quot;" in html and "&quot;lost&quot;" in html
-    assert 'no run named "gone"' in shown(visit(run="gone", view="grade"))
+    told = words(visit(run="answers", judge="gone", view="lost"))
+    assert '"gone"' in told and '"lost"' in told
+    assert 'no run named "gone"' in words(visit(run="gone", view="grade"))
 
 
 def test_a_cell_opens_its_cases_and_held_back_ones_stay_hidden(store):
     store.labels.add("answers", true_labels("a"))
     app = visit().button("judge-cell-1-0").click().run()
-    assert "Fail from people, Pass from the judge</b>: 7 outputs" in shown(app)
+    assert "Fail from people, Pass from the judge</b>: 7 outputs" in words(app)
     app.toggle("judge-hold-back").set_value(True).run()
     hidden = [n for n in range(3, 40, 6) if order.is_held_back((f"c{n}", 0))]
-    assert hidden and f"{len(hidden)} more are held back" in shown(app)
-    assert not any(f"Bad answer {n}." in shown(app) for n in hidden)
+    assert hidden and f"{len(hidden)} more are held back" in words(app)
+    assert not any(f"Bad answer {n}." in words(app) for n in hidden)
 
 
 def test_a_double_press_grades_one_output(store, monkeypatch):
     monkeypatch.setattr(judge_queue, "DOUBLE_PRESS_SECONDS", 0)
     app = press(start_grading("Ana"), "Fail")
     monkeypatch.setattr(judge_queue, "DOUBLE_PRESS_SECONDS", float("inf"))
-    assert "Ana: 1 of 40 graded" in shown(press(app, "Fail"))
+    assert "Ana: 1 of 40 graded" in words(press(app, "Fail"))
     assert len(store.labels.all("answers")) == 1
 
 
@@ -98,7 +103,7 @@ def test_a_failed_download_gives_one_message(store, monkeypatch, tmp_path):
     app = visit(view="studies").button("load-llmbar").click().run()
     while jobs.find("study llmbar").running:
         app.run()
-    html = shown(app.run())
+    told = words(app.run())
     jobs.forget("study llmbar")
-    assert html.count('role="alert"') == 1 and "REDRAFT_MIRROR" in html
+    assert told.count('role="alert"') == 1 and "REDRAFT_MIRROR" in told
     assert [run.name for run in store.runs.all()] == ["answers"]

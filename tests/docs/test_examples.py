@@ -27,9 +27,11 @@ import pytest
 from commands import done, redraft
 
 from redraft import core
+from redraft.core.agents.system import AGENTS, WRITERS
 from redraft.core.cli.arguments import parser
 from redraft.core.evaluation.graders import CODE_GRADERS
 from redraft.core.studies.catalogue import STUDIES
+from redraft.core.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -138,7 +140,8 @@ def test_the_teams_page_states_what_its_example_gives():
     ("page", "names"),
     [
         ("library.md", core.__all__),
-        ("files.md", [*(setting.name for setting in fields(core.Version)), *CODE_GRADERS]),
+        ("concepts.md", [*CODE_GRADERS, *TASKS, *WRITERS, *AGENTS]),
+        ("command-line.md", [setting.name for setting in fields(core.Version)]),
         ("command-line.md", re.findall(r"^    (\w+)", parser().format_help(), re.MULTILINE)),
     ],
 )
@@ -146,3 +149,13 @@ def test_the_reference_is_complete(page, names):
     text = (ROOT / "docs" / page).read_text("utf-8")
     assert names
     assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from reflections import FAILS, RIGHT, WRONG, objection, record, record_twins
 from scripted import Failure
@@ -19,7 +17,7 @@ def store(tmp_path):
 
 def history(case, *statuses, repeat=0):
     marks = tuple(Mark(s, float(s == "pass"), 2 * n + 1, 1) for n, s in enumerate(statuses))
-    return History((case, repeat), case, marks, replace(marks[-1], calls=2 * len(marks)))
+    return History((case, repeat), case, marks, marks[-1]._replace(calls=2 * len(marks)))
 
 
 def test_a_real_loop_is_counted_round_by_round(store, server):

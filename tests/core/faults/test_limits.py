@@ -16,7 +16,7 @@ from redraft.core.evaluation import checks
 from redraft.core.evaluation.graders import code_grader
 from redraft.core.resources import open_database
 
-PAGE = Path(__file__).parents[3] / "docs" / "limits.md"
+PAGE = Path(__file__).parents[3] / "docs" / "performance.md"
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
 
