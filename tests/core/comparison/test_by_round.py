@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from reflections import FAILS, RIGHT, WRONG, objection, record, record_twins
 from scripted import Failure
