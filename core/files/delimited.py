@@ -66,12 +66,12 @@ def _find_delimiter(lines: list[str], expect: Sequence[str]) -> str:
         return all_quoted[1]
     scores = {delimiter: _fit(sample, delimiter, expect) for delimiter in _NAMES}
     best = max(scores, key=lambda delimiter: scores[delimiter])
-    return best if scores[best][2] else _ONE_COLUMN
+    return best if scores[best][-1] else _ONE_COLUMN
 
 
-def _fit(sample: list[str], delimiter: str, expect: Sequence[str]) -> tuple[int, float, int]:
-    """Expected names found, the share of rows that match the header, and the header's width."""
-    no_fit = (0, 0.0, 0)
+def _fit(sample: list[str], delimiter: str, expect: Sequence[str]) -> tuple[float, ...]:
+    """Expected names found, the share of rows that match the header, no title, and the width."""
+    no_fit = (0, 0, 0, 0)
     reader = csv.reader((line + "\n" for line in sample), delimiter=delimiter)
     rows = [tuple(row) for row in islice(reader, 60) if "".join(row).strip()]
     if not rows:
@@ -86,7 +86,7 @@ def _fit(sample: list[str], delimiter: str, expect: Sequence[str]) -> tuple[int,
         prose = delimiter in ",;" and header[1].startswith(" ")
         if share < 0.7 or (prose and " " not in rows[0][0].strip()) or _ends_sentence(header):
             return no_fit
-    return hits, share, len({column_key(cell) for cell in header})
+    return hits, share, at == 0, len({column_key(cell) for cell in header})
 
 
 def _ends_sentence(row: Row) -> bool:

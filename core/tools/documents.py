@@ -90,13 +90,13 @@ def _title_and_body(text: str, file_name: str) -> tuple[str, str]:
 
 def _passages(text: str) -> Iterator[str]:
     """Whole paragraphs where they fit, or else whole sentences. A heading starts a passage."""
-    passage = ""
+    passage, only_a_heading = "", False
     for piece in _pieces(text):
-        is_heading = bool(_HEADING.fullmatch(passage))
         full = len(passage) + len(piece) >= _PASSAGE_CHARS or piece.startswith("#")
-        if passage and full and not is_heading:
+        if passage and full and not only_a_heading:
             yield passage
             passage = ""
+        only_a_heading = not passage and bool(_HEADING.fullmatch(piece))
         passage = f"{passage} {piece}".strip()
     if passage:
         yield passage

@@ -1,51 +1,37 @@
-"""Whatever a parser is given, it returns something usable or refuses in words."""
+"""Whatever a file holds, its parser returns something usable or refuses in words."""
 
 import json
 import math
 from contextlib import suppress
+from datetime import date
+from urllib.parse import urlsplit
 
+import judged
 import pytest
 import tomli_w
-from hypothesis import HealthCheck, given, settings
+from fuzzing import ODD, damaged, fuzz, texts
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from paired_runs import add_run
 
-from redraft.core.agents.critique import read_problems
-from redraft.core.agents.plan_graph import filled, order, read_plan
-from redraft.core.agents.system import System
 from redraft.core.classroom import pins
-from redraft.core.errors import InputError, ToolError
-from redraft.core.evaluation.judge import read_grade
+from redraft.core.errors import InputError
 from redraft.core.exchange.exports import run_csv, run_jsonl
 from redraft.core.exchange.imports import import_run
-from redraft.core.files.source import Upload
+from redraft.core.files.dates import read_dates, spell
+from redraft.core.files.source import Upload, decode
+from redraft.core.files.table import read_table
+from redraft.core.files.write import csv_bytes
 from redraft.core.judging.editing import read_rules, write_rules
+from redraft.core.judging.label_files import LabelColumns, read_labels
+from redraft.core.models.providers import check_url
 from redraft.core.prompts import Prompts
 from redraft.core.records import Label
-from redraft.core.rubric import Criterion, Rubric
-from redraft.core.tasks.essay import check_citations, invented_spans
-from redraft.core.trace import Call, Source, Step
+from redraft.core.rubric import Rubric
+from redraft.core.tasks.chart import chart_input, split_input
+from redraft.core.tools.documents import Documents
+from redraft.core.trace import Rows
 from redraft.core.version import Version
-
-fuzz = settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
-ODD = [True, -1, 0, 1, 2.5, 2**70, 10**400, math.nan, math.inf, "", "\0", "~nobody-", [], [[]], {}]
-VALUES = st.sampled_from([*ODD, {"1": "a", "x": 2}, "1", "$1", "sql"])
-SCALE = Criterion("clear", "Clear?", {1: "No.", 2: "Partly.", 3: "Yes."}, 2)
-
-
-def texts(*pieces):
-    return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=12).map("".join)
-
-
-def damaged(value, odd):
-    """Every copy of a JSON value with one part replaced by `odd`."""
-    yield odd
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            for part in damaged(value[key], odd):
-                copy = value.copy()
-                copy[key] = part
-                yield copy
 
 
 def test_an_export_with_any_part_replaced_is_usable_or_refused(store):
@@ -125,60 +111,63 @@ def test_a_value_in_any_prompt_stays_one_text(tmp_path, prompt, value):
         assert len(messages) == len(prompts.messages("draft", input="x"))
 
 
-@pytest.fixture
-def toolbox(server):
-    version = Version(strategy="plan", tools=("calculator",), model="m", base_url=server.url)
-    return System(version).toolbox
+@given(st.binary(max_size=40), st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"caf\xe9 "]))
+def test_any_bytes_are_storable_text_or_refused(data, start):
+    with suppress(InputError):
+        text, _ = decode(Upload("a.txt", start + data))
+        assert "\r" not in text and text.encode().decode() == text
 
 
-STEP = st.fixed_dictionaries(
-    {"tool": st.just("calculator") | VALUES, "input": texts("$1", "${2}", "$3", "+1") | VALUES},
-    optional={"id": st.integers(1, 3) | VALUES},
+@given(
+    st.lists(st.dates(date(1970, 1, 1), date(2060, 1, 1)), min_size=1, max_size=4),
+    st.sampled_from(["%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d %B %Y", "%b %d, %Y", "%d/%m/%y"]),
 )
+def test_a_column_of_dates_is_read_right_or_refused(days, form):
+    lines = range(len(days))
+    assert read_dates([spell(day) for day in days], lines) == days
+    with suppress(InputError):
+        assert read_dates([day.strftime(form) for day in days], lines) == days
 
 
 @fuzz
-@given(st.lists(STEP, max_size=3))
-def test_a_plan_can_run_to_its_end_or_is_refused(toolbox, steps):
-    try:
-        plan = read_plan(json.dumps({"steps": steps}), toolbox)
-    except ToolError:
-        return
-    uses, sorter, results = {use.number: use for use in plan.uses}, order(plan), {}
-    while sorter.is_active():
-        for number in sorter.get_ready():
-            filled(uses[number], results)
-            results[number] = Step(0, "observation", "7")
-            sorter.done(number)
-    assert len(results) == len(steps)
+@given(st.lists(st.tuples(*[texts("c0", "c1", "pass", "0", "2", "-", "1e99")] * 4), max_size=3))
+def test_a_sheet_of_labels_fits_the_run_or_is_refused(store, rows):
+    run = "answers" if store.runs.find("answers") else judged.add_run(store, size=2)
+    sheet = csv_bytes(("id", "grade", "rater", "repeat"), [("c0", "fail", "A model", "0"), *rows])
+    columns = LabelColumns("id", ["grade"], "rater", repeat="repeat")
+    with suppress(InputError):
+        read = read_labels(store, run, judged.CORRECT, read_table(Upload("l.csv", sheet)), columns)
+        assert read.labels and {(x.case_id[0], x.repeat) for x in read.labels} == {("c", 0)}
+        assert {label.value for label in read.labels} <= {0, 1}
 
 
-REPLIES = texts("{", "}", "[", "]", '"problems":', '"grade":', '"a"', "2", "null", ",", "```")
-REPLIES |= st.dictionaries(st.sampled_from(["problems", "grade", "reason"]), VALUES).map(json.dumps)
+CELL = texts(",", ";", '"', "\n", "```", "\t", "|", "b", " ").map(lambda text: f"x{text}x")
 
 
-@given(REPLIES)
-def test_only_a_list_clears_a_draft(reply):
-    problems = read_problems(Call("m", (), reply))
-    assert all(isinstance(problem, str) and problem for problem in problems)
-    assert problems or '"problems"' in reply
+@given(
+    st.integers(1, 3).flatmap(lambda n: st.lists(st.tuples(*[CELL] * n), min_size=1, max_size=3))
+)
+@example([("Ada", "maths;poetry"), ("Bo", "art;music")])
+def test_a_charts_table_comes_back_from_its_input(rows):
+    assume("".join(sum(rows, ())).replace("\n", "").replace("\t", "").isprintable())
+    table = Rows(("first", "second", "third")[: len(rows[0])], tuple(rows))
+    assert split_input(chart_input("Draw it.", table)) == ("Draw it.", table)
 
 
-@given(REPLIES)
-def test_a_judges_reply_is_on_the_scale_or_ungraded(reply):
-    grade = read_grade(Call("m", (), reply), SCALE)
-    assert (grade.status, grade.score) in {
-        ("ungraded", None),
-        ("fail", 1),
-        ("pass", 2),
-        ("pass", 3),
-    }
+@fuzz
+@example("# Title\n\n## Section\n\n" + "A paragraph.\n\n" * 200)
+@given(texts("# ", "\n", "\n\n", "```", "---\n", "a: b", "===", "Long words. " * 80))
+def test_a_word_in_any_document_is_found(tmp_path, text):
+    assume("\0" not in text)  # a zero byte marks UTF-16
+    (notes := tmp_path / "notes").mkdir(exist_ok=True)
+    (notes / "a.md").write_text(f"{text}\n\nA quokka sat.", "utf-8")
+    with suppress(InputError):  # as not text
+        (found,) = Documents(notes).search("quokka").found
+        assert "quokka" in found.text and len(found.text) < 1_500
 
 
-@given(texts("[", "]", ";", "Mars", "Venus", " ", "\n"))
-def test_a_citation_is_marked_exactly_when_one_is_invented(essay):
-    sources = [Source("Mars", "Red.")]
-    real, invented = check_citations(essay, sources)
-    spans = invented_spans(essay, sources)
-    assert all("mars" in title.lower() for title in real) and bool(spans) == bool(invented)
-    assert all(essay[start] + essay[end - 1] == "[]" for start, end in spans)
+@given(texts("http://", "https://", "host", ":", "80", "/", "[", "]", "@", "?", ".", " "))
+def test_a_base_url_names_a_host_and_holds_no_secret_or_is_refused(text):
+    with suppress(InputError):
+        parts = urlsplit(check_url(f"http://{text}"))
+        assert parts.hostname and not (parts.username or parts.query or parts.fragment)
