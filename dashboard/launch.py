@@ -15,6 +15,7 @@ from pathlib import Path
 from redraft.core.classroom.room import Room, local_hosts
 from redraft.core.errors import InputError, RedraftError
 from redraft.dashboard import gate
+from redraft.dashboard.history import History
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADAPTER = "0.0.0.0"
@@ -65,7 +66,8 @@ def _serve(address: str, port: int, hosts: list[str]) -> None:
     from redraft.dashboard.components.text import show_failure
 
     script = Path(__file__).with_name("app.py")
-    app = st.App(script, middleware=[Middleware(gate.Gate)], on_script_error=show_failure)
+    middleware = [Middleware(gate.Gate), Middleware(History)]
+    app = st.App(script, middleware=middleware, on_script_error=show_failure)
     theme = str(files("redraft.theme") / "config.toml")
     where = {"server.address": address, "server.port": port, "server.allowedHosts": hosts}
     gc.freeze()  # and the imported modules never are

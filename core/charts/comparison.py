@@ -176,7 +176,8 @@ def quality_against_cost(runs: Sequence[Standing], title: str, scored: bool, hei
     """Up and to the left is better."""
     data = [
         _points([run.spent], [run.quality.value], run.side)
-        | {"error_y": error_bars([run.quality]), "textposition": "middle right"}
+        | {"error_y": error_bars([run.quality])}
+        | {"textposition": "middle left" if run.side == "A" else "middle right"}  # they may tie
         | {"text": [run.side or label(run.name, 24)], "hovertext": [label(_told(run, scored), 200)]}
         | {"hoverinfo": "text"}
         for run in runs

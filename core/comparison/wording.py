@@ -19,7 +19,7 @@ VERDICTS: dict[Verdict, str] = {
 WHY_FEW = (
     "Only the cases that changed tell A from B. If the two were equally good, each change would "
     "be a coin toss, and five tosses fall the same way one time in 16. So it takes at least six "
-    "changes, all in one direction, and ten cases rarely hold that many."
+    "changes, all in one direction, and a small set rarely holds that many."
 )
 
 
@@ -47,6 +47,8 @@ def warnings(pairing: Pairing, a: Summary, b: Summary) -> Iterator[str]:
     changed = changes(pairing.a, pairing.b)
     if pairing.a.name == pairing.b.name:
         yield "A and B are the same run."
+    elif pairing.a.version and pairing.b.version and not changed and 0 < b.calls == b.cached_calls:
+        yield "Nothing changed, and all of B's replies came from the cache, so it is no fresh try."
     if len(changed) > 1:
         settings = Counter(change.setting for change in changed)
         names = ", ".join(name if n == 1 else f"{n} {name}" for name, n in settings.items())

@@ -17,10 +17,12 @@ def select(
     default: str | None = None,
     clears: Sequence[str] = (),
     polled: Sequence[str] = (),
+    pins_default: bool = True,
     **widget: Any,
 ) -> str:
     """A select box kept in the URL. Choosing removes the parameters in `clears`.
 
+    Unless `pins_default`, only a choice goes into the URL, so the default may follow the case.
     A value in `polled` gets a box of its own: a slow browser's first poll could still carry the
     shared box's old value, which would count as choosing it.
     """
@@ -35,7 +37,7 @@ def select(
             )
             links.put(**dict.fromkeys(clears))
         value = default if default is not None and default in options else options[0]
-    links.put(**{parameter: value})
+    links.put(**{parameter: value if pins_default or value == links.get(parameter) else None})
     key = f"select-{parameter}" + (f"-{value}" if value in polled else "")
     st.session_state[key] = value
 
@@ -54,8 +56,9 @@ def switch(
     parameter: str,
     options: Mapping[str, str],
     on_choose: Callable[[str], None] | None = None,
+    pins_default: bool = False,
 ) -> str:
-    """A row of choices, by value and name. The first is the default, and stays out of the URL."""
+    """A row of choices, by value and name. The first is the default."""
     first = next(iter(options))
     key, value = f"switch-{parameter}-{first}", links.one_of(parameter, options)
     st.session_state[key] = value
@@ -64,7 +67,7 @@ def switch(
         picked = st.session_state[key]
         if on_choose:
             on_choose(picked)
-        links.put(**{parameter: None if picked == first else picked})
+        links.put(**{parameter: picked if pins_default or picked != first else None})
 
     st.segmented_control(
         label,

@@ -1,6 +1,7 @@
 """Every run in the workspace: opening, finishing, renaming, exporting and deleting one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -29,7 +30,8 @@ def runs_tab() -> None:
         text.notice("There are no runs yet. Evaluate a version, or import outputs.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom", key="evaluate-run"):
-        run = pickers.pick_run(runs, clears=())
+        by_name = [replace(run, title="") for run in runs]  # as in the table and the commands
+        run = pickers.pick_run(by_name, clears=())
         resume = _actions(run)
     if resume:
         with text.explained():

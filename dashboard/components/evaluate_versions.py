@@ -110,6 +110,7 @@ def _source(which: str, side: Side | None, sources: dict[str, str]) -> None:
         picked,
         options=list(sources),
         format_func=sources.__getitem__,
+        help="Choosing another A starts B again, as a copy of it." if which == "a" else None,
     )
 
 
@@ -258,7 +259,8 @@ def _database(which: str, now: str, how: Callable[[Form, str], Form]) -> None:
 def _changes(a: Version, b: Version) -> None:
     changed = variants.changes(a, b)
     heading = {
-        0: "Nothing differs yet. Edit B, or run it as it is to see how much is noise.",
+        0: "Nothing differs yet. Edit B. Or, to see how much is noise, turn off cached replies "
+        "under Options and run it as it is.",
         1: "One thing differs:",
     }.get(len(changed), "")
     if not heading:

@@ -16,7 +16,7 @@ from redraft.core.tasks.chart import chart_input
 from redraft.core.trace import Rows, Trace
 from redraft.core.version import Version, own_paths
 from redraft.dashboard import session
-from redraft.dashboard.components import databases, links, live, progress, text
+from redraft.dashboard.components import controls, databases, links, live, progress, text
 
 _STRATEGIES = {
     "reflect": "Reflect: draft, critique, revise",
@@ -43,15 +43,14 @@ def button(task: str) -> None:
 
 @st.dialog("Ask your own question", width="large", on_dismiss=lambda: links.put(ask=None))
 def dialog() -> None:
-    form()
+    form("ask")
 
 
-def form() -> None:
-    first = links.one_of("ask", TASKS)
-    task = st.segmented_control(
-        "Task", list(TASKS), default=first, required=True, format_func=lambda t: TASKS[t].title
-    )
-    version = session.on_chosen_model(Version(task=task or first))
+def form(parameter: str = "task") -> None:
+    """`parameter` holds the task in the URL."""
+    titles = {name: task.title for name, task in TASKS.items()}
+    task = controls.switch("Task", parameter, titles, pins_default=True)
+    version = session.on_chosen_model(Version(task=task))
     what, how = st.columns([3, 2], gap="medium")
     with what:
         version, question, table = _what(version)

@@ -124,7 +124,12 @@ def _pair(shown: Shown) -> None:
             links.put(**{parameter: None})
         with place:
             number = controls.select(
-                label, parameter, numbers, lambda n: shown.name(int(n)), default=default
+                label,
+                parameter,
+                numbers,
+                lambda n: shown.name(int(n)),
+                default=default,
+                pins_default=False,
             )
         picked.append(rounds[int(number)])
     before, after = picked

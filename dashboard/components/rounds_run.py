@@ -53,16 +53,20 @@ def pick_filter(summary: ByRound) -> Filter:
     """A select box of the groups of cases that the counts below lead to."""
     asked = links.get("show")
     groups = {key: group for key, group in _groups(summary).items() if group[1] or key == asked}
-    if not groups and not asked:
+    if not groups and asked in ("", "all"):
         return ALL
     labels = {key: f"{label} ({len(items):,})" for key, (label, items) in groups.items()}
     labels = {"all": f"All cases ({summary.results:,})", **labels}
     clears = ("case", "repeat")
     key = controls.select(
-        "Show", "show", list(labels), labels.__getitem__, clears=clears, width=205
+        "Show",
+        "show",
+        list(labels),
+        labels.__getitem__,
+        clears=clears,
+        pins_default=False,
+        width=205,
     )
-    if key == "all":
-        links.put(show=None)
     return Filter(items=groups[key][1]) if key in groups else ALL
 
 

@@ -79,12 +79,7 @@ def _pick_case(run: Run, result: Result, other: Run) -> Outcome | None:
         repeat = f" (repeat {outcome.repeat + 1})" if other.repeats > 1 else ""
         return f"{outcome.position + 1}{repeat}. {' '.join(outcome.case.input.split())[:90]}"
 
-    # The default follows the case on show, so only a person's own choice stays in the URL.
-    wanted = links.get("other_case")
-    key = controls.select("Its case", "other_case", list(found), name)
-    if not wanted:
-        links.put(other_case=None)
-    return found[key]
+    return found[controls.select("Its case", "other_case", list(found), name, pins_default=False)]
 
 
 def _table(*sides: tuple[Run, Result]) -> str:

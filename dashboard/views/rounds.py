@@ -60,7 +60,8 @@ def browse(runs: list[Run]) -> None:
     if presenter.is_on() and linked_result():
         st.rerun()
     if result is None:
-        text.notice("No case is in this group." if links.get("show") else "No results yet.")
+        narrowed = links.get("show", "all") != "all"
+        text.notice("No case is in this group." if narrowed else "No results yet.")
     elif is_agents_work(result.trace):
         text.notice("This case is an agent's work, which has passes and no rounds.")
         links.link("trace", "Open it on Trace", run=run.name, case=result.case.id)

@@ -8,8 +8,7 @@
 - After a line `<!-- not run: WHY -->`, the next block is only checked for its syntax. So are
   commands that open the dashboard, search Wikipedia, or need public data that is absent.
 
-Whatever model an example names, the scripted server answers. A study is loaded when a command
-names one of its runs.
+Whatever model an example names, the scripted server answers.
 """
 
 import json
@@ -30,7 +29,6 @@ from redraft import core
 from redraft.core.agents.system import AGENTS, WRITERS
 from redraft.core.cli.arguments import parser
 from redraft.core.evaluation.graders import CODE_GRADERS
-from redraft.core.studies.catalogue import STUDIES
 from redraft.core.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]
@@ -115,9 +113,6 @@ def run_command(line, run):
     has_public_data = Path(os.environ.get("REDRAFT_MIRROR") or "absent").is_dir()
     offline = "wikipedia" not in line and (has_public_data or not NEEDS_PUBLIC_DATA.search(line))
     if run and command and offline:
-        for study in STUDIES.values():
-            if set(study.runs) & set(arguments):
-                done("studies", study.name)
         expected = re.search(r"# exits (\d+)", line)
         ran = redraft(*arguments)
         assert ran.code == int(expected[1] if expected else 0), f"redraft{line}\n{ran.err}"

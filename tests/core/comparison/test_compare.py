@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from paired_runs import HOSTILE, add_run, result
 
@@ -141,3 +143,13 @@ def test_markdown_names_what_broke_and_keeps_text_as_text(store):
     html = MarkdownIt().enable("table").render(markdown)
     assert "<img" not in html and "<a " not in html and "</script>" not in html
     assert "<td><code>Wrong date: 2025/01/01, not 2025/02/02.</code></td>" in html
+
+
+def test_a_rerun_from_the_cache_is_not_taken_for_a_fresh_try(store):
+    fresh = result(0, "1")
+    (step,) = fresh.trace.steps
+    steps = (replace(step, call=replace(step.call, cached=True)),)
+    add_run(store, "a", results=[fresh])
+    add_run(store, "b", results=[replace(fresh, trace=replace(fresh.trace, steps=steps))])
+    assert "no fresh try" in compare_runs(store, "a", "b").warnings[0]
+    assert not compare_runs(store, "b", "a").warnings
