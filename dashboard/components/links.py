@@ -42,7 +42,7 @@ def one_of(name: str, options: Collection[str], default: str = "") -> str:
 
 
 def is_on(name: str, default: bool = False) -> bool:
-    return get(name) != "0" if get(name) else default
+    return {"1": True, "0": False}.get(get(name), default)
 
 
 def put(**values: object) -> None:
