@@ -55,7 +55,7 @@ def comparison_findings(store: Store, a: Run, b: Run) -> Iterator[Finding]:
 
 def judge_findings(store: Store, run: Run, rater: str) -> Iterator[Finding]:
     """Each of the run's judges against one rater, criterion by criterion."""
-    if not any(label.rater == rater for label in store.labels.all(run.name)):
+    if not store.labels.all(run.name, rater=rater):
         raise InputError(f'"{rater}" has graded nothing in this run. Grade it under that name.')
     yield Finding("Outputs", f"{run.label}. {provenance(run)}.")
     student = Standard("person", rater, rater, True, (rater,))

@@ -8,6 +8,7 @@ from .task import Task
 from .text import Text
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Sql, Invoice, Essay, Chart, Text)}
+TASK_TITLES = {name: task.title for name, task in TASKS.items()}
 
 
 def has_feedback(task: str) -> bool:

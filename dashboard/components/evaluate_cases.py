@@ -16,11 +16,11 @@ from redraft.core.files.cases import read_cases
 from redraft.core.files.write import file_stem
 from redraft.core.plural import counted
 from redraft.core.records import Case
+from redraft.core.tasks import TASK_TITLES
 from redraft.dashboard import session
 from redraft.dashboard.components import evaluate_state as state
 from redraft.dashboard.components import tables, text
 from redraft.dashboard.components.evaluate_options import GRADERS
-from redraft.dashboard.components.evaluate_versions import TASK_TITLES
 
 _ROLES = (tables.INPUT, tables.REFERENCE, tables.ID, tables.GROUP)
 _SHOWN = 20

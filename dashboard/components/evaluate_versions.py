@@ -16,14 +16,13 @@ from redraft.core.experiments import variants
 from redraft.core.experiments.form import Form, Side
 from redraft.core.files.write import file_stem
 from redraft.core.models.providers import check_url
-from redraft.core.tasks import TASKS
+from redraft.core.tasks import TASK_TITLES
 from redraft.core.version import RANGES, Version
 from redraft.core.words import provenance
 from redraft.dashboard import session
 from redraft.dashboard.components import databases, pickers, tables, text
 from redraft.dashboard.components import evaluate_state as state
 
-TASK_TITLES = {name: task.title for name, task in TASKS.items()}
 STRATEGIES = {
     "direct": "direct: one call",
     "reflect": "reflect: draft, critique, revise",

@@ -11,7 +11,7 @@ from redraft.core.files.source import Upload
 from redraft.core.files.table import read_table
 from redraft.core.records import Case
 from redraft.core.resources import open_database
-from redraft.core.tasks import TASKS
+from redraft.core.tasks import TASK_TITLES, TASKS
 from redraft.core.tasks.chart import chart_input
 from redraft.core.trace import Rows, Trace
 from redraft.core.version import Version, own_paths
@@ -48,8 +48,7 @@ def dialog() -> None:
 
 def form(parameter: str = "task") -> None:
     """`parameter` holds the task in the URL."""
-    titles = {name: task.title for name, task in TASKS.items()}
-    task = controls.switch("Task", parameter, titles, pins_default=True)
+    task = controls.switch("Task", parameter, TASK_TITLES, pins_default=True)
     version = session.on_chosen_model(Version(task=task))
     what, how = st.columns([3, 2], gap="medium")
     with what:

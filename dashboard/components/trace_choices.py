@@ -24,7 +24,7 @@ def agent_runs() -> list[Run]:
 
 
 def level_of(run: Run) -> str:
-    return run.strategy if run.strategy in AGENTS else ""
+    return run.strategy if trace_actions.can_continue(run) else ""
 
 
 def pick(runs: list[Run], graded: bool) -> tuple[Run, Result | None]:

@@ -1,5 +1,7 @@
 """The controls of one trace: step, stop, hint, approve, fork and follow up."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from redraft.core import jobs
@@ -77,19 +79,20 @@ def next_move(run: Run, result: Result) -> None:
         _follow_up(run, result)
 
 
-def _hint(run: Run, result: Result, number: int) -> None:
-    def send() -> None:
-        request(trace_actions.hint, run, result, number, st.session_state["trace-hint"])
-
-    form = st.form("trace-hint-form", clear_on_submit=True, border=False)
+def _one_line(key: str, label: str, prompt: str, button: str, send: Callable[[str], None]) -> None:
+    """A box for one line, which its button or Enter sends and clears."""
+    form = st.form(f"{key}-form", clear_on_submit=True, border=False)
     with form, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text_input(
-            "Hint",
-            key="trace-hint",
-            label_visibility="collapsed",
-            placeholder="A hint for the next pass" + " (it makes a fork)" * (run.origin != "typed"),
-        )
-        st.form_submit_button("Add a hint", on_click=send)
+        st.text_input(label, key=key, label_visibility="collapsed", placeholder=prompt)
+        st.form_submit_button(button, on_click=lambda: send(st.session_state[key]))
+
+
+def _hint(run: Run, result: Result, number: int) -> None:
+    def send(hint: str) -> None:
+        request(trace_actions.hint, run, result, number, hint)
+
+    prompt = "A hint for the next pass" + " (it makes a fork)" * (run.origin != "typed")
+    _one_line("trace-hint", "Hint", prompt, "Add a hint", send)
 
 
 def _editor(run: Run, step: Step, key: str) -> tuple[str, str]:
@@ -125,19 +128,12 @@ def _retry(run: Run) -> None:
 
 
 def _follow_up(run: Run, result: Result) -> None:
-    def send() -> None:
+    def send(question: str) -> None:
         memory = trace_actions.memory_of(run, result, result.trace)
-        request(trace_actions.ask, run.version, st.session_state["trace-follow"], False, memory)
+        request(trace_actions.ask, run.version, question, False, memory)
 
-    form = st.form("trace-follow-form", clear_on_submit=True, border=False)
-    with form, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text_input(
-            "Follow-up question",
-            key="trace-follow",
-            label_visibility="collapsed",
-            placeholder="Ask a follow-up: a new task, with this answer in memory",
-        )
-        st.form_submit_button("Follow up", on_click=send)
+    prompt = "Ask a follow-up: a new task, with this answer in memory"
+    _one_line("trace-follow", "Follow-up question", prompt, "Follow up", send)
 
 
 @st.dialog("Fork this trace", width="medium")

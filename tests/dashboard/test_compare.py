@@ -1,7 +1,7 @@
 from functools import partial
 
 import pytest
-from headless import open_page, shown
+from headless import open_page, press, shown
 from paired_runs import HOSTILE, add_run, result
 
 from redraft.core.comparison import cost
@@ -39,7 +39,7 @@ def test_a_count_opens_its_cases_and_they_can_be_saved(store, workspace):
     assert "Why not yet?" in shown(app)
     app.button(key="compare-count-broken").click().run()
     assert "Question 1" in shown(app) and "Wrong date" in shown(app)
-    next(button for button in app.button if button.label == "Next").click().run()
+    press(app, "Next")
     assert "Question 2" in shown(app) and "Wrong form" in shown(app)
     app.button(key="compare-save-shown").click().run()
     assert (workspace / "cases" / "regressions.csv").read_text().count("Question") == 2

@@ -3,7 +3,7 @@ from functools import partial
 from html import unescape
 
 import pytest
-from headless import open_page, shown
+from headless import open_page, press, shown
 from judged import add_run, true_labels
 
 from redraft.core import bundled, jobs
@@ -29,10 +29,6 @@ def store(monkeypatch, server):
 
 def words(app):
     return unescape(shown(app))
-
-
-def press(app, label):
-    return next(button for button in app.button if button.label == label).click().run()
 
 
 def start_grading(name):

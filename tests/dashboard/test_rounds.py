@@ -3,7 +3,7 @@ import time
 from functools import partial
 
 import pytest
-from headless import open_page, shown
+from headless import open_page, press, shown
 from reflections import APPROVAL, RIGHT, WRONG, objection, record, record_twins
 from scripted import Failure
 
@@ -18,10 +18,6 @@ def store(server):
     store = open_store()
     store.settings.set("model", {"name": "scripted", "base_url": server.url})
     return store
-
-
-def press(app, label):
-    return next(button for button in app.button if button.label == label).click().run()
 
 
 def finished(store):

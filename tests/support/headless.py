@@ -13,6 +13,10 @@ def open_page(page, **query):
     return app.run()
 
 
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
 def shown(app):
     """The page's HTML without its styles. Nothing on it may have failed unexpectedly."""
     bodies = (element.proto.body for element in app.get("html"))
