@@ -176,7 +176,7 @@ class Summary:
     prompt_tokens: int | None
     reply_tokens: int | None
     seconds: float
-    mean_score: float | None
+    mean_score: float | None  # a system error scores 0, or the lowest score if that is less
 
     @property
     def results(self) -> int:

@@ -2,17 +2,25 @@
 
 from dataclasses import asdict
 
-from ..evaluation.accuracy import accuracy
+from ..evaluation.accuracy import accuracy, mean_score
+from ..numerals import with_n
 from ..plural import counted
 from ..records import Summary
+from ..stats.estimate import Estimate
 from ..store import Store
 from ..store.results import Filter
 from .terminal import Terminal, one_line
 
 
 def summary_json(store: Store, summary: Summary) -> dict[str, object]:
-    interval = _interval(store, summary)
-    return {**asdict(summary), "accuracy": summary.accuracy, "accuracy_interval": interval}
+    rate = None if summary.accuracy is None else accuracy(store, summary.run)
+    score = mean_score(store, summary.run) if summary.scored else None
+    return {
+        **asdict(summary),
+        "accuracy": summary.accuracy,
+        "accuracy_interval": _interval(rate),
+        "mean_score_interval": _interval(score),
+    }
 
 
 def say_summary(terminal: Terminal, store: Store, summary: Summary) -> None:
@@ -39,18 +47,16 @@ def say_summary(terminal: Terminal, store: Store, summary: Summary) -> None:
 
 def _headline(store: Store, summary: Summary) -> str:
     if summary.accuracy is None:
-        score = summary.mean_score
-        return "nothing is graded" if score is None else f"mean score {score:.3g}"
-    interval = _interval(store, summary)
+        if summary.mean_score is None:
+            return "nothing is graded"
+        return f"mean score {with_n(mean_score(store, summary.run), True, '95% interval ')}"
+    interval = _interval(accuracy(store, summary.run))
     bounds = f" (95% interval {interval[0]:.0%} to {interval[1]:.0%})" if interval else ""
     return f"accuracy {summary.accuracy:.1%}{bounds}"
 
 
-def _interval(store: Store, summary: Summary) -> tuple[float, float] | None:
-    if summary.accuracy is None:
-        return None
-    estimate = accuracy(store, summary.run)
-    if estimate.low is None or estimate.high is None:
+def _interval(estimate: Estimate | None) -> tuple[float, float] | None:
+    if estimate is None or estimate.low is None or estimate.high is None:
         return None
     return estimate.low, estimate.high
 

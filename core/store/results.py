@@ -22,6 +22,9 @@ _COLUMNS = (
 )
 _UPSERT = f"""INSERT INTO results ({", ".join(_COLUMNS)}) VALUES ({", ".join("?" * len(_COLUMNS))})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{c} = excluded.{c}" for c in _COLUMNS[1:])}"""
+CLUSTER = "COALESCE('group ' || case_group, 'case ' || case_id)"
+# As in a comparison, an error scores 0, or the lowest score if that is less.
+_SCORE = "IIF(status = 'error', (SELECT MIN(0, MIN(score)) FROM results WHERE run_id = ?1), score)"
 
 
 @dataclass(frozen=True)
@@ -137,11 +140,20 @@ class Results:
     def passes(self, run: str) -> list[tuple[str, bool]]:
         """For each result that accuracy counts: its cluster, and whether it passed."""
         rows = self._db.rows(
-            """SELECT COALESCE('group ' || case_group, 'case ' || case_id), status = 'pass'
+            f"""SELECT {CLUSTER}, status = 'pass'
             FROM results WHERE run_id = ? AND status IN ('pass', 'fail', 'error')""",
             (self._runs.id(run),),
         )
         return [(row[0], bool(row[1])) for row in rows]
+
+    def scores(self, run: str) -> list[tuple[str, float]]:
+        """For each result that the mean score counts: its cluster, and its score."""
+        rows = self._db.rows(
+            f"""SELECT {CLUSTER}, {_SCORE} AS value
+            FROM results WHERE run_id = ?1 AND value IS NOT NULL""",
+            (self._runs.id(run),),
+        )
+        return [(row[0], row[1]) for row in rows]
 
     def summary(self, run: str) -> Summary:
         counts = ", ".join(
@@ -155,7 +167,7 @@ class Results:
         row = self._db.rows(
             f"""SELECT (SELECT COUNT(DISTINCT case_id) FROM results WHERE run_id = ?1), {counts},
             COALESCE(SUM(calls), 0), COALESCE(SUM(cached_calls), 0), {tokens}, TOTAL(seconds),
-            AVG(score) FROM results WHERE run_id = ?1""",
+            AVG({_SCORE}) FROM results WHERE run_id = ?1""",
             (self._runs.id(run),),
         )[0]
         return Summary(run, *row)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..records import Status
 from . import Store
 from .grades import Item
+from .results import CLUSTER
 
 
 class Mark(NamedTuple):
@@ -29,7 +30,7 @@ class History(NamedTuple):
 def histories(store: Store, run: str) -> list[History]:
     """In the run's order. A result with no graded rounds has its own verdict as its one version."""
     rows = store.db.rows(
-        """SELECT case_id, repeat, COALESCE('group ' || case_group, 'case ' || case_id),
+        f"""SELECT case_id, repeat, {CLUSTER},
         results.status, results.score, results.calls,
         rounds.status, rounds.score, rounds.calls, problems
         FROM results LEFT JOIN rounds ON result_id = id

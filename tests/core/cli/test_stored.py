@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 from commands import done, redraft, using
+from paired_runs import add_run
 from scripted import Failure
+
+from redraft.core.samples import open_store
 
 
 def scored(name, scores):
@@ -20,6 +23,24 @@ def test_import_gives_the_keys_of_eval():
     assert done("runs")["runs"][0].items() >= {"run": "a", "origin": "import"}.items()
     assert redraft("import", "a.csv", "--name", "a").code == 2
     assert done("import", "a.csv")["run"] == "a-2"
+
+
+@pytest.mark.parametrize(("others", "mean"), [([4, 5, 3], 3), ([-2, 1, -1], -1)])
+def test_crashing_on_the_hardest_case_does_not_raise_the_mean_score(others, mean):
+    add_run(open_store(), "whole", [*others, min(others), "u"])
+    add_run(open_store(), "crashed", [*others, "e", "u"])
+    shown, compared = done("show", "crashed"), done("compare", "whole", "crashed")
+    assert shown["mean_score"] == mean
+    assert mean - compared["a"]["mean_score"] == pytest.approx(compared["difference"])
+    low, high = shown["mean_score_interval"]
+    assert low < mean < high
+    said = f"mean score {mean:.2f} (95% interval {low:.2f} to {high:.2f}, n = 4)"
+    assert said in redraft("show", "crashed").out
+
+
+def test_a_run_of_errors_has_no_mean_score():
+    add_run(open_store(), "crashed", "ee")
+    assert done("show", "crashed").items() >= {"accuracy": 0, "mean_score": None}.items()
 
 
 @pytest.mark.parametrize("file", ["out.csv", "out.jsonl"])
