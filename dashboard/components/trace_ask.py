@@ -9,7 +9,7 @@ from redraft.core import bundled, limits
 from redraft.core.agents.toolbox import BUILT_IN
 from redraft.core.version import Version
 from redraft.dashboard import session
-from redraft.dashboard.components import databases, text, trace_actions
+from redraft.dashboard.components import controls, databases, text, trace_actions
 from redraft.dashboard.components.trace_choices import LEVELS
 
 QUESTION = "What are some tracks from the artist AC/DC? Limit it to 3"
@@ -19,12 +19,13 @@ def bar() -> Version:
     """Draw the row, and return the agent as it is set up there."""
     with st.container(horizontal=True, vertical_alignment="center", key="trace-ask"):
         form = st.form("trace-ask-form", border=False)
-        level = st.selectbox(
+        level = controls.select(
             "Level",
+            "level",
             list(LEVELS),
-            list(LEVELS).index("react"),
-            format_func=lambda name: f"Level {LEVELS[name][0]}",
-            key="trace-level",
+            lambda name: f"Level {LEVELS[name][0]}",
+            default="react",
+            pins_default=False,
             label_visibility="collapsed",
             width=160,
         )

@@ -1,3 +1,4 @@
+import re
 import threading
 from urllib.parse import parse_qs, urlsplit
 
@@ -187,3 +188,12 @@ def test_uploaded_tables_are_browsed_and_a_question_runs_at_four_levels(page, se
     write(page, "Your question", "How heavy?")
     press(page, "Ask")
     expect(page.locator(".trace-answer")).to_contain_text("400")
+
+
+def test_a_reload_keeps_the_level(page):
+    visit(page, "/trace")
+    choose(page, "Level", "Level 2. Chat")
+    page.reload()
+    press(page, "Ask")
+    expect(page).to_have_url(re.compile("run=typed"))
+    assert open_store().runs.get(run_in(page)).strategy == "chat"
