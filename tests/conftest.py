@@ -60,11 +60,7 @@ def dashboard(workspace, tmp_path):
 @pytest.fixture
 def page(browser, dashboard):
     """A page of the dashboard. Every test also shows that it asks no other host for anything."""
-    from pages import new_page
+    from pages import page_kept_at_home
 
-    page = new_page(browser, dashboard.url)
-    asked = []
-    page.context.on("request", lambda request: asked.append(request.url))
-    yield page
-    page.context.close()
-    assert [url for url in asked if not url.startswith((dashboard.url, "data:", "blob:"))] == []
+    with page_kept_at_home(browser, dashboard.url) as page:
+        yield page

@@ -2,11 +2,11 @@
 
 import re
 import socket
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from judged import add_run
-from pages import Dashboard, new_page, settle, use_model, visit
+from pages import Dashboard, new_page, page_kept_at_home, settle, use_model, visit
 from playwright.sync_api import expect
 from scripted_agent import reply
 
@@ -122,3 +122,15 @@ def test_a_class_joins_grades_and_is_kept_within_its_rights(browser, shared, ser
     expect(first.get_by_text("A private question").first).to_be_visible()
     for page in (instructor, first, second):
         page.context.close()
+
+
+def test_the_door_and_the_class_page_keep_text_as_text_and_ask_no_other_host(browser, shared):
+    markup = '"><img src=/zz.png> **zz**'
+    with page_kept_at_home(browser, shared.url) as page:
+        page.goto(f"/class?{urlencode({markup: markup})}")
+        page.get_by_label("Access code").fill(markup)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("not the code")
+        expect(page.locator("img")).to_have_count(0)
+        visit(page, f"/class?code={shared.secret}")
+        expect(page.get_by_alt_text("A QR code")).to_be_visible()

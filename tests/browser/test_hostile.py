@@ -6,9 +6,10 @@ from urllib.parse import urlencode
 
 import pytest
 from faults import empty_store
-from pages import use_model, visit
+from pages import settle, use_model, visit
+from playwright.sync_api import expect
 
-from redraft.core.classroom import pins
+from redraft.core.classroom import lesson, pins
 from redraft.core.records import Case, Credit, Grade, GraderInfo, Label, Result, Run
 from redraft.core.rubric import Criterion, Rubric
 from redraft.core.trace import Call, Exchange, Plan, Rows, Source, Sources, Step, ToolUse, Trace
@@ -60,6 +61,15 @@ MARKUP = """() => [...document.querySelectorAll('i, em, strong, a, img, .katex, 
     .map(e => e.outerHTML)"""
 
 
+def stays_text(page, query):
+    for chart in page.get_by_test_id("stPlotlyChart").all():
+        chart.locator(".main-svg").first.wait_for(state="attached")
+    assert page.locator('.notice[role="alert"]').all_inner_texts() == [], query
+    assert page.evaluate(MARKUP) == [], query
+    typed = page.locator("input").evaluate_all("boxes => boxes.map(box => box.value)")
+    assert "<i>zz</i> ![zz]" in " ".join([page.inner_text("body"), *typed]), query
+
+
 def result(number, passed, steps):
     case = Case(f"{number} {TEXT}", TEXT, TEXT, tags={TEXT: f"{number % 2} {TEXT}"})
     steps = [Step(n, text=f"{TEXT} {n}", seconds=1, **step) for n, step in enumerate(steps)]
@@ -94,16 +104,48 @@ def hostile(workspace, server):
     use_model(server, TEXT)
 
 
-@pytest.mark.parametrize("name", VIEWS, ids=lambda name: name or "start")
-def test_text_stays_text(page, name):
+@pytest.fixture(autouse=True)
+def nothing_is_fetched(hostile, page):
     asked = []
     page.on("request", lambda request: asked.append(request.url.partition("?")[0]))
+    yield
+    assert [url for url in asked if re.search(r"/zz\b", url)] == []
+
+
+@pytest.mark.parametrize("name", VIEWS, ids=lambda name: name or "start")
+def test_text_stays_text(page, name):
     for query in VIEWS[name]:
         visit(page, f"/{name}?{urlencode(query)}")
-        for chart in page.get_by_test_id("stPlotlyChart").all():
-            chart.locator(".main-svg").first.wait_for(state="attached")
-        assert page.locator('.notice[role="alert"]').all_inner_texts() == [], query
-        assert page.evaluate(MARKUP) == [], query
-        typed = page.locator("input").evaluate_all("boxes => boxes.map(box => box.value)")
-        assert "<i>zz</i> ![zz]" in " ".join([page.inner_text("body"), *typed]), query
-    assert [url for url in asked if re.search(r"/zz\b", url)] == []
+        stays_text(page, query)
+
+
+def test_text_stays_text_in_the_lesson_and_the_labs(page, workspace):
+    """Anyone may give a run the name of one of the lesson's recordings."""
+    store = empty_store(workspace)
+    for name in {name for topic in lesson.LESSON for name in topic.needs}:
+        like = {lesson.AGENT: AGENT_RUN, lesson.WITHOUT_FEEDBACK: A}.get(name, B)
+        run = store.runs.get(like)
+        graders = (GraderInfo("date"), *run.graders)
+        copy = replace(
+            run, name=name, graders=graders, version=replace(run.version, task="invoice")
+        )
+        store.add(copy, list(store.results.each(like)), store.labels.all(like))
+    visit(page, "/")
+    stays_text(page, "start")
+    for number in range(1, len(lesson.LESSON) + 1):
+        page.keyboard.press("n")
+        expect(page.locator(".st-key-guide")).to_contain_text(f"Stop {number} of")
+        settle(page)
+        page.keyboard.press("a")
+        expect(page.locator(".guide-answer")).to_be_visible()
+        if "view=grade" in page.url:
+            page.get_by_role("textbox", name="Your name").fill(TEXT)
+            page.get_by_role("button", name="Start grading").click()
+            expect(page.locator(".judge-item")).to_be_visible()
+        settle(page)
+        stays_text(page, page.url)
+    visit(page, "/?tab=labs&lab=invoices")
+    page.get_by_role("textbox", name="Your name").fill(TEXT)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Export my result")).to_be_enabled()
+    stays_text(page, "lab")

@@ -85,6 +85,16 @@ def new_page(browser, base_url, dark=False, size=(1366, 768)):
     return page
 
 
+@contextmanager
+def page_kept_at_home(browser, base_url):
+    """A new page that must ask no other host for anything."""
+    page, asked = new_page(browser, base_url), []
+    page.context.on("request", lambda request: asked.append(request.url))
+    yield page
+    page.context.close()
+    assert [url for url in asked if not url.startswith((base_url, "data:", "blob:"))] == []
+
+
 def _follow_reruns(page, connection):
     """The page looks idle until a slow server takes up a click, so watch what the two say."""
 
