@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..files.bundled import sample_of
 from ..records import Run
 
 # A strong model's published run comes first, and then a bundled recording.
@@ -17,8 +18,13 @@ _EXAMPLES: dict[str, tuple[tuple[str, ...], ...]] = {
 
 
 def examples_by_name(runs: Sequence[Run]) -> dict[str, Run]:
-    """The runs by name, without any that bears a study's name and is no published study."""
-    return {r.name: r for r in runs if r.origin == "study" or not r.name.startswith("study-")}
+    """The runs by name, without any that bears a study's name and is no published study.
+
+    Where a workspace holds several recordings of a sample, its name stands for the newest.
+    """
+    named = {r.name: r for r in runs if r.origin == "study" or not r.name.startswith("study-")}
+    recordings = sorted((r for r in runs if r.origin == "sample"), key=lambda run: run.created)
+    return named | {sample_of(run.name): run for run in recordings}
 
 
 def opening_runs(page: str, runs: Sequence[Run]) -> list[Run]:

@@ -56,8 +56,17 @@ class Topic:
     example: Callable[[Store], Example]
 
 
+def recording(store: Store, sample: str) -> str:
+    """The name of a sample's newest recording in this workspace."""
+    run = examples_by_name(store.runs.all(["sample"])).get(sample)
+    return run.name if run else sample
+
+
 def run_to_grade(store: Store) -> str:
-    """The run that a class grades: the instructor's pick, or else the lesson's own example."""
+    """The run that a class grades: the instructor's pick, or else the lesson's own example.
+
+    Of a sample it stays the first recording, which has the grades that the class gave so far.
+    """
     run = picked_to_grade(store) or opening_run("judge", store.runs.all())
     return run.name if run else JUDGED
 
@@ -66,7 +75,7 @@ def _reflection(store: Store) -> Example:
     if _has_studies(store, SELF_REFINE):
         run, said = SELF_REFINE, "GPT-4 rewrote these reviews, and graded its own work."
     else:
-        run, said = INVOICES, "On these invoices:"
+        run, said = recording(store, INVOICES), "On these invoices:"
     rounds = by_round(store, run)
     case = rounds.example[0] if rounds.example else ""
     if run == SELF_REFINE and rounds.fixed:  # the shortest, so that its critiques fit on screen
@@ -88,7 +97,7 @@ def _feedback(store: Store) -> Example:
     )
     limit = "A query that runs can still answer the wrong question, and no error will say so."
     run = opening_run("rounds", store.runs.all())
-    if run and run.name != REFLECTION:
+    if run and run.origin == "study":
         model = run.settings.get("model", "the model")
         fed = by_round(store, run.name)
         return Example(
@@ -97,10 +106,11 @@ def _feedback(store: Store) -> Example:
             f"{limit} This study also showed the model a score against the right answer, which a "
             f"live system never has. {verdict(fed)}",
         )
-    fed, alone = by_round(store, REFLECTION), by_round(store, WITHOUT_FEEDBACK)
+    name = recording(store, REFLECTION)
+    fed, alone = by_round(store, name), by_round(store, recording(store, WITHOUT_FEEDBACK))
     case = next((item for item in reversed(fed.fixed) if item not in alone.fixed), fed.example)
     return Example(
-        View("rounds", {"run": REFLECTION, "case": case[0] if case else "", "view": "feedback"}),
+        View("rounds", {"run": name, "case": case[0] if case else "", "view": "feedback"}),
         f"{explained} Both sides share one draft.",
         f"{limit} Of {fed.results} drafts, reflection with feedback fixed {len(fed.fixed)} and "
         f"broke {len(fed.broken)}. Without, it fixed {len(alone.fixed)} and broke "
@@ -129,19 +139,21 @@ def _agent(store: Store) -> Example:
 
 
 def _parts(store: Store) -> Example:
-    failed = store.results.outcomes(CLEAR, Filter(("fail",)), 1)
-    case = (failed or store.results.outcomes(CLEAR, limit=1))[0].case
+    run = recording(store, CLEAR)
+    failed = store.results.outcomes(run, Filter(("fail",)), 1)
+    case = (failed or store.results.outcomes(run, limit=1))[0].case
     return Example(
-        View("start", {"run": CLEAR, "case": case.id}),
+        View("start", {"run": run, "case": case.id}),
         "One good answer proves little. An evaluation says what counts as right, collects cases, "
         "grades every output the same way, and sums the grades up in one number.",
         "Only the grader. If the system saw it, the score would measure copying. "
-        f"Here the system passed {_rate(store, CLEAR)}.",
+        f"Here the system passed {_rate(store, run)}.",
     )
 
 
 def _code_or_judge(store: Store) -> Example:
-    judge, agreement = _agreement(store, CLEAR, "code")
+    run = recording(store, CLEAR)
+    judge, agreement = _agreement(store, run, "code")
     study = None
     if _has_studies(store, name := "study-short-answers"):
         found = _agreement(store, name, "public")[1]
@@ -151,7 +163,7 @@ def _code_or_judge(store: Store) -> Example:
         )
         study = said, _judge(name)
     return Example(
-        _judge(CLEAR, judge=judge, against="code"),
+        _judge(run, judge=judge, against="code"),
         "Code can grade whatever has one right answer, for free and the same way every time. A "
         "judge, which is a model with a rubric, is for the rest. Here both graded the same dates.",
         "Code, since each invoice has one right date. The judge cost a call for each, and agreed "
@@ -186,7 +198,8 @@ def _check_the_judge(store: Store) -> Example:
 
 
 def _comparison(store: Store) -> Example:
-    a, b = HUMANEVAL if _has_studies(store, *HUMANEVAL) else (WITHOUT_FEEDBACK, REFLECTION)
+    recorded = recording(store, WITHOUT_FEEDBACK), recording(store, REFLECTION)
+    a, b = HUMANEVAL if _has_studies(store, *HUMANEVAL) else recorded
     comparison = compare_runs(store, a, b)
     study = None
     if _has_studies(store, *MBPP):

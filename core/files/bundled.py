@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import threading
 from pathlib import Path
 
@@ -30,6 +31,11 @@ def locate(folder: str, name_or_path: str | Path) -> Path:
     """The user's file if there is one, or else the one of that name among `files`."""
     path = Path(name_or_path).expanduser()
     return path if path.is_file() else files(folder).get(str(name_or_path), path)
+
+
+def sample_of(run_name: str) -> str:
+    """The sample that a run records. A later recording in one workspace has a number added."""
+    return re.sub(r"-\d+$", "", run_name)
 
 
 def notes() -> Path:

@@ -12,6 +12,7 @@ from ..records import Label, Result, Run
 from . import Store
 from .archive import read_archive
 
+SUFFIX = ".jsonl.gz"
 _FILE = "redraft.sqlite"
 _LOADED = "samples loaded"
 
@@ -19,7 +20,7 @@ _LOADED = "samples loaded"
 def open_store() -> Store:
     """The store of the current workspace."""
     store = Store(workspace.home() / _FILE)
-    if bundled.files("samples").keys() - set(store.settings.get(_LOADED, [])):
+    if _recordings().keys() - set(store.settings.get(_LOADED, [])):
         with suppress(WorkspaceError):  # a full or read-only workspace can still be read
             _load_samples(store)
     return store
@@ -37,17 +38,31 @@ def read_sample(path: Path) -> tuple[Run, list[Result], list[Label]]:
     return archive.run, archive.results, archive.labels
 
 
+def _recordings() -> dict[str, Path]:
+    """The files, each by the sample's name and what tells it from earlier recordings of that."""
+    return {path.name.removesuffix(SUFFIX): path for path in bundled.files("samples").values()}
+
+
 def _load_samples(store: Store) -> None:
-    """Each sample is loaded once, so that labels on it stay and a deleted one does not return."""
+    """Each recording is loaded once, so that labels on it stay and a deleted one does not return.
+
+    A sample that was recorded again joins the earlier recording, which keeps its name.
+    """
     with store.db.transaction():
         loaded = store.settings.get(_LOADED, [])
-        for name, path in reversed(bundled.files("samples").items()):
-            if name in loaded:
+        known = {each.partition(".")[0] for each in loaded}
+        held = {(bundled.sample_of(run.name), run.created) for run in store.runs.all(["sample"])}
+        for recording, path in reversed(_recordings().items()):
+            if recording in loaded:
                 continue
             run, results, labels = read_sample(path)
-            if not store.runs.find(run.name):
+            was_deleted = run.name in known and not store.runs.follow(run.name)
+            if not was_deleted and (run.name, run.created) not in held:
+                if store.runs.find(run.name):
+                    name, title = store.runs.free_name(run.name), f"{run.title}, newer"
+                    run = replace(run, name=name, title=title)
                 store.add(_at_present_revisions(run), results, labels)
-            loaded.append(name)
+            loaded.append(recording)
         store.settings.set(_LOADED, loaded)
 
 

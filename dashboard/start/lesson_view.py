@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from redraft.core.analysis.opening import opening_run
-from redraft.core.classroom.lesson import CLEAR, LESSON
+from redraft.core.classroom.lesson import CLEAR, LESSON, recording
 from redraft.core.records import Run
 from redraft.core.reports import rounds_html
 from redraft.core.wording.glossary import provenance
@@ -51,7 +51,7 @@ def overview() -> None:
 def evaluation_parts() -> None:
     """Draw one case's way through an evaluation. What the room should guess stays hidden."""
     store, hidden = session.store(), guide.hides_answer("start")
-    run = store.runs.find(CLEAR)
+    run = store.runs.find(recording(store, CLEAR))
     if run is None or run.version is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -102,7 +102,7 @@ def _a_real_repair(run: Run) -> None:
     cells.append(("revision", rounds_html.version_html(shown, turns[-1], first)))
     cards = [f'<div class="card hue-{kind}">{html}</div>' for kind, html in cells]
     honest = (
-        f"{provenance(run)}{'' if run.credit else ', a very small model'}. This case was picked "
+        f"{provenance(run)}{'' if run.credit else ', a small model'}. This case was picked "
         f"because it improved: of {rounds.results:,}, the rounds fixed {len(rounds.fixed):,} and "
         f"broke {len(rounds.broken):,}."
     )

@@ -33,7 +33,7 @@ def empty_store(home):
     """A workspace as it is once its samples were deleted."""
     home.mkdir(parents=True, exist_ok=True)
     store = Store(home / "redraft.sqlite")
-    store.settings.set(samples._LOADED, list(bundled.files("samples")))
+    store.settings.set(samples._LOADED, list(samples._recordings()))
     return store
 
 

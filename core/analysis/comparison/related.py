@@ -49,8 +49,9 @@ _SUGGESTIONS = (
 
 def suggestions(runs: Sequence[Run]) -> list[Suggestion]:
     """The pairs of samples and studies that the workspace holds."""
-    names = examples_by_name(runs).keys()
-    return [pair for pair in _SUGGESTIONS if {pair.a, pair.b} <= names]
+    named = examples_by_name(runs)
+    held = (pair for pair in _SUGGESTIONS if {pair.a, pair.b} <= named.keys())
+    return [Suggestion(pair.question, named[pair.a].name, named[pair.b].name) for pair in held]
 
 
 def opening_pair(runs: Sequence[Run], a: str = "", b: str = "") -> tuple[str, str]:
