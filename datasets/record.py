@@ -1,7 +1,8 @@
-"""Record the sample runs from the embedded small model.
+"""Record the sample runs from an embedded model.
 
     python -m redraft.datasets.record [NAME...]
 
+The model's file must be in the current folder; docs/models.md says how to make it.
 The work is kept in a folder of its own, so a recording that is stopped goes on where it was.
 Delete that folder to start afresh.
 """
@@ -24,11 +25,14 @@ from redraft.core.files.cases import read_cases
 from redraft.core.progress import Progress
 from redraft.core.store import Store
 from redraft.core.store.archive import archive_lines
+from redraft.core.store.samples import SUFFIX
 from redraft.core.systems.system import System
 from redraft.core.version import Version
 from redraft.datasets import FOLDER
 
-MODEL = "local-small"
+MODEL = "local:SmolLM2-1.7B-Instruct-Q4_0.gguf"
+# A small model can repeat itself without end, so each task's replies have a limit.
+MAX_TOKENS = {"sql": 200, "invoice": 200, "text": 300, "chart": 400, "essay": 400}
 WORKSPACE = platformdirs.user_cache_path("redraft", appauthor=False) / "recordings"
 
 
@@ -55,15 +59,23 @@ SAMPLES = {
     "agent-plan": Sample("Agent: planner", "sql", 16),
     "essay-reflect": Sample("Essays: reflection with search", "essays", 6, ("judge", "citations")),
     "essay-converse": Sample("Essays: one conversation", "essays", 2, ("judge", "citations")),
-    "chart-reflect": Sample("Charts: reflection with feedback", "charts"),
+    "chart-reflect": Sample("Charts: reflection with feedback", "charts", 8),
     "text-reflect": Sample("Writing: reflection", "texts", 4),
 }
+
+
+def recorded_version(name: str) -> Version:
+    """A bundled version on the recorded model, with the worked examples that it needs."""
+    version = Version.load(bundled.files("versions")[name])
+    files = sorted((FOLDER / "prompts" / version.task).glob("*.txt"))
+    prompts = {path.stem: path.read_text("utf-8").strip() for path in files}
+    return replace(version, model=MODEL, prompts=prompts, max_tokens=MAX_TOKENS[version.task])
 
 
 def evaluation(name: str) -> Evaluation:
     """What is run to make a sample."""
     sample = SAMPLES[name]
-    version = replace(Version.load(bundled.files("versions")[name]), model=MODEL)
+    version = recorded_version(name)
     system = System(version)
     cases = read_cases(bundled.files("cases")[sample.cases])[: sample.first]
     graders = choose_graders(sample.graders, version, system.setup.writer)
@@ -81,9 +93,11 @@ def record(name: str, store: Store, folder: Path) -> Path:
     print(f", {summary.passed} passed, {summary.errors} ended in an error", file=sys.stderr)
     run = replace(store.runs.get(work.name), origin="sample", title=SAMPLES[name].title)
     text = "".join(archive_lines(run, store.results.each(run.name), ()))
-    path = folder / f"{run.name}.jsonl.gz"
+    path = folder / f"{run.name}.{run.created[:10]}{SUFFIX}"  # a workspace loads each name once
     partial = folder.with_name(f"{path.name}.partial")  # where nothing takes it for a sample
     partial.write_bytes(gzip.compress(text.encode(), mtime=0))
+    for earlier in folder.glob(f"{run.name}.*"):
+        earlier.unlink()
     return partial.replace(path)
 
 
