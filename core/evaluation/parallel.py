@@ -2,7 +2,6 @@
 
 import queue
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -14,7 +13,7 @@ Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _FEW = 8  # jobs at once
-_GATHER_SECONDS = 0.03
+_GATHER_SECONDS = 0.15
 
 
 def in_parallel(
@@ -29,7 +28,7 @@ def in_parallel(
     waiting, taking = iter(jobs), threading.Lock()
     ended: queue.SimpleQueue[list[Done] | None] = queue.SimpleQueue()
     errors: list[BaseException] = []
-    closed = threading.Event()
+    closed, ending = threading.Event(), threading.Event()
 
     def worker() -> None:
         try:
@@ -43,6 +42,7 @@ def in_parallel(
             errors.append(error)
         finally:
             ended.put(None)
+            ending.set()
 
     running = min(concurrency, len(jobs))
     for _ in range(running):
@@ -57,7 +57,7 @@ def in_parallel(
                 continue
             try:
                 if news[0] and running > _FEW:  # a write for each result would slow them all
-                    time.sleep(_GATHER_SECONDS)
+                    ending.wait(_GATHER_SECONDS)
             except KeyboardInterrupt as stop:
                 errors.insert(0, stop)
                 running = 0

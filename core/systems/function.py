@@ -35,7 +35,7 @@ def import_named(name: str) -> Any:
         folder, module = Path(module).absolute().parent, Path(module).stem
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
-    quick_exit.forbid()
+    quick_exit.note_user_code()
     try:
         return reduce(getattr, attribute.split("."), importlib.import_module(module))
     except (Exception, SystemExit, asyncio.CancelledError) as error:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from commands import REDRAFT, done, redraft, using
 
 from redraft.core.files import bundled
@@ -55,11 +56,36 @@ def test_a_command_leaves_the_workspace_in_one_file(server, workspace):
     assert [path.name for path in workspace.glob("redraft.sqlite*")] == ["redraft.sqlite"]
 
 
-def test_a_file_that_a_function_left_open_is_written_at_exit(tmp_path):
-    (tmp_path / "cases.csv").write_text("input,reference\nhello,5\n")
-    (tmp_path / "mine.py").write_text(
-        "log = open('log.txt', 'w')\ndef answer(text):\n    return str(log.write(text))\n"
-    )
-    command = ["eval", "--function", "mine:answer", "--cases", "cases.csv"]
-    subprocess.run([*REDRAFT, *command], check=True, capture_output=True, cwd=tmp_path)
+UNFINISHED = {
+    "a file": "log = open('log.txt', 'w')",
+    "a file on a class": "class Kept:\n    log = open('log.txt', 'w')\nlog = Kept.log",
+    "a finaliser": """class Log(list):
+    write, save = list.append, open
+    def __del__(self):
+        with self.save('log.txt', 'w') as file:
+            file.write(self[0])
+log = Log()""",
+}
+
+
+def evaluate_module(folder, source, launcher=REDRAFT):
+    (folder / "cases.csv").write_text("input,reference\nhello,5\n")
+    (folder / "mine.py").write_text(source)
+    command = [*launcher, "eval", "--function", "mine:answer", "--cases", "cases.csv"]
+    return subprocess.run(command, check=True, capture_output=True, cwd=folder, text=True)
+
+
+@pytest.mark.parametrize("kind", UNFINISHED)
+def test_what_a_function_left_unwritten_is_written_at_exit(tmp_path, kind):
+    evaluate_module(tmp_path, f"{UNFINISHED[kind]}\ndef answer(text): return str(log.write(text))")
     assert (tmp_path / "log.txt").read_text() == "hello"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere an exit may always be a whole one")
+def test_a_function_that_leaves_nothing_unwritten_gets_the_quick_exit(tmp_path):
+    script = """import atexit, gc, sys
+from redraft.core.cli import main
+atexit.register(lambda: print("frozen", gc.get_freeze_count() > 0))
+sys.exit(main())"""
+    source = "import openai\nclient = openai.OpenAI(api_key='none')\ndef answer(text): return '5'"
+    assert "frozen True" in evaluate_module(tmp_path, source, [sys.executable, "-c", script]).stderr
