@@ -1,4 +1,4 @@
-"""Measure local-small on published data: as a judge against people, and as a SQL writer.
+"""Measure the samples' model on published data: as a judge against people, and as a SQL writer.
 
 It downloads the studies, calls the model a few hundred times, and goes on where it was stopped.
 """
@@ -15,7 +15,6 @@ from redraft.core.errors import RedraftError
 from redraft.core.evaluation.judge import Judge
 from redraft.core.evaluation.run import Evaluation
 from redraft.core.evaluation.trace_grades import choose_graders
-from redraft.core.files import bundled
 from redraft.core.labelling.rejudge import choose_items, rejudge
 from redraft.core.models.client import Model
 from redraft.core.progress import Progress
@@ -23,11 +22,11 @@ from redraft.core.store import Store
 from redraft.core.studies.catalogue import load_study
 from redraft.core.studies.spider_chinook import spider_cases
 from redraft.core.systems.system import System
-from redraft.core.version import Version
-from redraft.datasets.record import MODEL, SAMPLES, WORKSPACE
+from redraft.datasets.record import MODEL, SAMPLES, WORKSPACE, recorded_version
 
-ANSWERS = 60
+ANSWERS = 40
 SEED = 0
+JUDGE = "SmolLM2-1.7B"
 PUBLISHED_JUDGE = "GPT-4o, full rubric"
 WRITERS = ("sql-direct", "sql-reflect-no-feedback", "sql-reflect")
 
@@ -40,13 +39,13 @@ def short_answers(store: Store) -> str:
     """Against the majority of three people, beside a published judge on the same answers."""
     (run,) = load_study(store, "short-answers")
     rubric = next(g.rubric for g in store.runs.get(run).graders if g.name == PUBLISHED_JUDGE)
-    judge = Judge(rubric, Model(MODEL), name=MODEL)
+    judge = Judge(rubric, Model(MODEL), name=JUDGE)
     rejudge(store, run, judge, sample=ANSWERS, seed=SEED, concurrency=1, on_progress=show)
     items = choose_items(store, run, ANSWERS, SEED)
     results = [store.results.get(run, *item) for item in items]
     people, groups = [r.grade.score for r in results], [r.case.group for r in results]
     rows = []
-    for name in (MODEL, PUBLISHED_JUDGE):
+    for name in (JUDGE, PUBLISHED_JUDGE):
         graded = store.grades.by(run, name, "correct")
         scores = {item: grade.score for item, grade in graded if grade.sample == 0}
         rows.append(agreement(name, [scores[item] for item in items], people, groups))
@@ -61,8 +60,7 @@ def spider_chinook(store: Store) -> str:
         firsts.setdefault(case.group, case)
     runs = [f"spider-{name}" for name in WRITERS]
     for name, run in zip(WRITERS, runs, strict=True):
-        version = Version.load(bundled.files("versions")[name])
-        system = System(replace(version, model=MODEL, database="chinook"))
+        system = System(replace(recorded_version(name), database="chinook"))
         graders = choose_graders([], system.setup.version, system.setup.writer)
         Evaluation(run, system, [*firsts.values()], graders, concurrency=1).run(store, show)
         store.runs.update(replace(store.runs.get(run), title=SAMPLES[name].title))
