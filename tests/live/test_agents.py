@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from released_samples import FILES
 
 from redraft.core.models import embedded, weights
-from redraft.core.store.samples import open_store
+from redraft.core.store.samples import read_sample
 from redraft.core.systems.agent import Agent
 from redraft.core.systems.system import System
 from redraft.core.trace import Plan
@@ -46,8 +47,8 @@ def test_a_chat_agent_is_reminded_of_the_last_answer():
 
 
 def test_react_acts_and_reads_what_the_tool_returned():
-    """This model keeps to ReAct's form only with worked examples, which the recording has."""
-    recorded = open_store().runs.get("sample-agent-react").version
+    """This model keeps to ReAct's form only with worked examples, which its recording has."""
+    recorded = read_sample(FILES["sample-agent-react"])[0].version
     trace = system("react", "sql", prompts={"react": recorded.prompts["react"]}).run(QUESTION)
     assert kinds(trace)[:2] == ["thought", "action"]
     assert trace.of("observation")[0].text in trace.calls[1].messages[-1]["content"]

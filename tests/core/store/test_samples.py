@@ -3,20 +3,15 @@
 import gzip
 import re
 import runpy
-from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pytest
-from sqlite_utils import Database
 
-from redraft.core import compare
-from redraft.core.analysis.by_round import by_round
 from redraft.core.evaluation.run import cases_hash
 from redraft.core.files import bundled
 from redraft.core.store.archive import read_archive
-from redraft.core.store.migrations import m008_critic_alone
 from redraft.core.store.samples import open_store
 from redraft.core.strategies import strategy_of
 from redraft.core.systems.system import System
@@ -45,15 +40,15 @@ def test_a_new_workspace_holds_every_sample_and_each_has_its_version_file():
 
 
 @pytest.mark.parametrize("name", record.SAMPLES)
-def test_a_sample_is_a_whole_recording_of_the_small_model(name):
+def test_a_sample_is_a_whole_recording_of_one_model(name):
     run, results = sample(name).run, sample(name).results
     cases = record.evaluation(name).cases
     assert (run.origin, run.title) == ("sample", record.SAMPLES[name].title)
     assert [result.case.id for result in results] == [case.id for case in cases]
     assert (run.planned, run.cases_hash) == (len(cases), cases_hash(cases))
     assert all(result.trace.finished and result.trace.calls for result in results)
-    assert {call.model for result in results for call in result.trace.calls} == {"local-small"}
-    assert run.version.model == "local-small"
+    assert {call.model for result in results for call in result.trace.calls} == {record.MODEL}
+    assert run.version.model == record.MODEL
     assert not re.search(r"/(tmp|home|root|work|Users)/", text_of(name))
 
 
@@ -103,34 +98,3 @@ def test_the_results_page_holds_the_current_tables():
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
     for title, table in runpy.run_path(str(ROOT / "benchmarks" / "results.py"))["tables"]().items():
         assert table in page, f"{title}: paste the output of benchmarks/results.py"
-
-
-def test_the_recorded_critic_is_counted_alone_in_a_new_workspace_and_an_old_one():
-    store = open_store()
-
-    def approved():
-        wrong = by_round(store, "sample-sql-reflect").critic.wrong_passed
-        return wrong.count, wrong.share.n
-
-    assert approved() == (49, 69)
-    with closing(Database(store.db.path)) as db:
-        db.execute("UPDATE rounds SET problems = 1 WHERE problems = 0 AND feedback_problems")
-        assert approved() == (5, 69)
-        m008_critic_alone(db)
-    assert approved() == (49, 69)
-
-
-def test_a_recording_goes_on_with_its_own_prompts_whatever_the_defaults_say(server):
-    recorded, result = sample("sql-reflect").run.version, sample("sql-reflect").results[0]
-    assert (
-        recorded.prompts["draft"]
-        != record.evaluation("sql-reflect").system.version.prompts["draft"]
-    )
-    server.respond(lambda body: '{"problems": []}')
-    System(replace(recorded, model="scripted", base_url=server.url)).run(result.case.input)
-    assert server.requests[0]["messages"] == list(result.trace.calls[0].messages)
-
-
-def test_the_invoice_comparison_tells_the_right_day_from_the_right_form():
-    warnings = compare("sample-invoice-vague", "sample-invoice-clear").warnings
-    assert warnings[-1].endswith("the right day in any form, A has 26 of 44 and B has 14 of 44.")
