@@ -1,4 +1,4 @@
-"""Print the tables of docs/models.md from the stored samples. No model is called."""
+"""Print the tables of docs/results.md from the stored samples. No model is called."""
 
 import gzip
 import tempfile
