@@ -19,7 +19,7 @@ def test_back_and_forward_retrace_what_was_clicked(page):
         ("link", "Trace"),
         ("tab", "Where does the run go wrong?"),
         ("link", "Compare"),
-        ("button", "14 fixed"),
+        ("button", "26 fixed"),
     ]:
         page.get_by_role(role, name=name, exact=role != "button").first.click()
         settle(page)
@@ -42,7 +42,7 @@ def test_back_and_forward_retrace_what_was_clicked(page):
 def test_a_default_follows_the_case_and_a_choice_outlasts_a_reload(page):
     visit(page, "/rounds?view=pair")
     assert "b=" not in page.url
-    choose(page, "Show", "Fixed by revision 2")
+    choose(page, "Show", "Broken by revision 1")
     expect(page.locator(".rounds-head").last).to_contain_text("Revision 2")
 
     page.get_by_role("button", name="Ask your own").click()
