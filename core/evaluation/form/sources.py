@@ -10,6 +10,7 @@ from ...files import bundled
 from ...files.source import Upload, read_text
 from ...files.toml import parse_toml, read_toml
 from ...files.write import file_stem, write_atomically
+from ...models.weights import is_downloaded
 from ...records import Run
 from ...store import Store
 from ...systems import variants
@@ -77,7 +78,9 @@ def side_from(store: Store, source: str) -> VersionSide:
             raise InputError(f'"{run.label}" was made elsewhere, so it has no version to copy.')
         if run.origin not in _MADE_HERE:
             return _foreign(RUN + run.id, run.version)
-        return VersionSide(RUN + run.id, checked(run.version))
+        version = checked(run.version)
+        model = "" if _was_only_recorded(run, version.model) else version.model
+        return VersionSide(RUN + run.id, replace(version, model=model))
     path = bundled.files("versions").get(name) if source.startswith(VERSION) else None
     if path is None:
         raise InputError(f'There is no run or version "{name}". It may have been deleted.')
@@ -171,9 +174,16 @@ def _foreign(source: str, version: Version) -> VersionSide:
     return VersionSide(source, checked(unnamed), version)
 
 
+def _was_only_recorded(run: Run, model: str) -> bool:
+    """Return whether a sample's model is a file that is not here. The chosen model stands in."""
+    return run.origin == "sample" and model.startswith("local:") and not is_downloaded(model)
+
+
 def _grading_from(run: Run) -> Grading:
     """Return a run's graders, without a judge's address that someone else wrote down."""
     grading = grading_of(run)
+    if _was_only_recorded(run, grading.judge_model):
+        grading = replace(grading, judge_model="")
     return grading if run.origin in _MADE_HERE else replace(grading, judge_model="", judge_url="")
 
 

@@ -138,6 +138,17 @@ def test_a_deleted_run_can_be_brought_back_from_the_list():
     assert app.selectbox("select-run").value == "sample-sql-direct"
 
 
+def test_a_recordings_version_and_its_judge_run_on_the_chosen_model(server):
+    server.respond(lambda body: '{"problems": [], "reason": "Fine.", "grade": "pass"}')
+    open_store().settings.set("model", {"name": "scripted", "base_url": server.url})
+    app = visit(**{"from": "sample-text-reflect"})
+    start_button(app).click().run()
+    jobs._jobs["/evaluate"].thread.join()
+    runs = open_store().runs.all(["live"])
+    assert {(run.version.model, run.graders[0].model) for run in runs} == {("scripted", "scripted")}
+    assert all(open_store().results.count(run.id) == 4 for run in runs)
+
+
 def test_a_student_evaluates_on_the_class_model_and_is_offered_no_service(monkeypatch, server):
     server.respond(lambda body: "SELECT 1")
     room = classroom_of(open_store(), "Student A")
