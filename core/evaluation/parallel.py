@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _FEW = 8  # jobs at once
-_GATHER_SECONDS = 0.15
+_GATHER_SECONDS = 0.03
 
 
 def in_parallel(
@@ -28,7 +29,7 @@ def in_parallel(
     waiting, taking = iter(jobs), threading.Lock()
     ended: queue.SimpleQueue[list[Done] | None] = queue.SimpleQueue()
     errors: list[BaseException] = []
-    closed, ending = threading.Event(), threading.Event()
+    closed = threading.Event()
 
     def worker() -> None:
         try:
@@ -42,7 +43,6 @@ def in_parallel(
             errors.append(error)
         finally:
             ended.put(None)
-            ending.set()
 
     running = min(concurrency, len(jobs))
     for _ in range(running):
@@ -57,7 +57,7 @@ def in_parallel(
                 continue
             try:
                 if news[0] and running > _FEW:  # a write for each result would slow them all
-                    ending.wait(_GATHER_SECONDS)
+                    time.sleep(_GATHER_SECONDS)
             except KeyboardInterrupt as stop:
                 errors.insert(0, stop)
                 running = 0

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from .tracer import CaseTracerProvider
 
 _INSTRUMENTED = re.compile(r"([\w.-]+).*extra == .instruments.")
-_PACKAGE = re.compile(r"^([\w/]+)/__init__\.py,", re.MULTILINE)
 # Left to itself, this one would remove the framework's other listeners.
 _OPTIONS = {"openai_agents": {"exclusive_processor": False}}
 
@@ -59,10 +58,10 @@ def _package_of(entry: metadata.EntryPoint) -> str | None:
     if not libraries:
         return __name__  # it names none, so it starts at once
     try:
-        files = metadata.distribution(libraries[0]).read_text("RECORD") or ""
+        files = metadata.files(libraries[0]) or ()
     except metadata.PackageNotFoundError:
         return None
-    packages = [folder.replace("/", ".") for folder in _PACKAGE.findall(files)]
+    packages = [".".join(file.parts[:-1]) for file in files if file.name == "__init__.py"]
     return min(packages, key=len, default=libraries[0].replace("-", "_"))
 
 

@@ -12,12 +12,10 @@ def test_many_jobs_at_once_are_each_handed_back_once():
 
 
 def test_what_had_ended_is_handed_back_when_ctrl_c_comes_while_gathering(monkeypatch):
-    def interrupted(event, seconds=None, wait=threading.Event.wait):
-        if seconds == parallel._GATHER_SECONDS:
-            raise KeyboardInterrupt
-        return wait(event, seconds)
+    def interrupted(seconds):
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(threading.Event, "wait", interrupted)
+    monkeypatch.setattr(parallel.time, "sleep", interrupted)
     released = threading.Event()
     batches = parallel.in_parallel(lambda job: job and released.wait(), range(32), 32, Budget())
     try:
