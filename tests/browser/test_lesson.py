@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from redraft.core.classroom.lesson import INVOICES, LESSON
 from redraft.core.store.samples import open_store
+from redraft.datasets.record import MODEL
 
 
 def key(page, name):
@@ -103,7 +104,7 @@ def test_pinned_examples_are_presented_and_opened_by_a_student(
     expect(page.locator(".rounds-step")).to_have_count(1)
     page.get_by_role("button", name="Replay").click()
     expect(page.locator(".rounds-step").nth(1)).to_be_visible()
-    expect(page.get_by_text("Recording of local-small").first).to_be_visible()
+    expect(page.get_by_text(f"Recording of {MODEL}").first).to_be_visible()
     visit(page, re.sub(r"step=\d+", "step=99", page.url))
     for _ in range(3):  # a clicker alone leads on to the next example
         if "/compare" not in page.url:
