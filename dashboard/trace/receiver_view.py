@@ -113,11 +113,18 @@ def _chosen(run: Run) -> list[str]:
     return list(session.store().settings.get(f"ticked {run.id}", []))
 
 
+def _saves() -> int:
+    return int(st.session_state.get("receiver-saves", 0))
+
+
 def _row(run: Run, outcome: Outcome, chosen: list[str]) -> None:
     id = outcome.case.id
-    key = f"receiver-tick-{id}-{st.session_state.get('receiver-saves', 0)}"  # a save clears them
+    saves = _saves()
+    key = f"receiver-tick-{id}-{saves}"  # a save clears them
 
     def ticked() -> None:
+        if saves != _saves():  # a poll that left the browser before a save still holds its ticks
+            return
         others = [other for other in _chosen(run) if other != id]
         session.store().settings.set(f"ticked {run.id}", others + [id] * st.session_state[key])
 
@@ -151,5 +158,5 @@ def _saving(run: Run, chosen: list[str]) -> None:
             store = session.store()
             st.session_state["receiver-saved"] = save_as_cases(store, run.id, chosen, name, right)
             store.settings.remove(f"ticked {run.id}")
-            st.session_state["receiver-saves"] = st.session_state.get("receiver-saves", 0) + 1
+            st.session_state["receiver-saves"] = _saves() + 1
             st.rerun()
