@@ -25,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _open_dashboard(args)
     if argv is None:
         gc.set_threshold(50_000)  # imports and large files make many objects, and few are garbage
+        sys.setswitchinterval(0.02)  # or many waiting threads spend their time on waking up
         quick_exit.allow()
     out = _claim_stdout() if argv is None else sys.stdout
     terminal = Terminal(out, sys.stderr, args.json)
