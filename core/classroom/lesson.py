@@ -55,6 +55,10 @@ class Topic:
     needs: tuple[str, ...]  # the recordings that it is about
     example: Callable[[Store], Example]
 
+    def missing(self, store: Store) -> list[str]:
+        """The samples that it is about, and of which the workspace has no recording."""
+        return [name for name in self.needs if not store.runs.find(recording(store, name))]
+
 
 def recording(store: Store, sample: str) -> str:
     """The name of a sample's newest recording in this workspace."""
@@ -68,7 +72,8 @@ def run_to_grade(store: Store) -> str:
     Of a sample it stays the first recording, which has the grades that the class gave so far.
     """
     run = picked_to_grade(store) or opening_run("judge", store.runs.all())
-    return run.name if run else JUDGED
+    run = run or store.runs.find(JUDGED)
+    return run.name if run else recording(store, JUDGED)
 
 
 def _reflection(store: Store) -> Example:

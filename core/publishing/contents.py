@@ -36,7 +36,7 @@ class Page:
 def lesson_pages(store: Store, notes: list[str]) -> Iterator[Page]:
     """Yield each stop, and the study that it refers to. What is left out goes into `notes`."""
     for number, topic in enumerate(LESSON, 1):
-        if gone := [name for name in topic.needs if not store.runs.find(name)]:
+        if gone := topic.missing(store):
             notes.append(f'Stop {number} is left out: the run "{gone[0]}" is not here.')
             continue
         example = topic.example(store)

@@ -98,7 +98,7 @@ def _offer_to_restore(number: int) -> None:
 
 
 def _is_whole(number: int) -> bool:
-    return all(map(session.store().runs.find, LESSON[number - 1].needs))
+    return not LESSON[number - 1].missing(session.store())
 
 
 def _example(number: int) -> Example:

@@ -11,7 +11,7 @@ from redraft.core.analysis.by_round import by_round
 from redraft.core.analysis.comparison.related import opening_pair, suggestions
 from redraft.core.analysis.opening import opening_run
 from redraft.core.classroom import pins
-from redraft.core.classroom.lesson import LESSON
+from redraft.core.classroom.lesson import JUDGED, LESSON
 from redraft.core.files import bundled
 from redraft.core.files.source import Upload
 from redraft.core.records import Fork, Label, Run
@@ -54,6 +54,19 @@ def test_pages_and_the_lesson_open_on_the_newer_ones():
         values = topic.example(store).view.values
         shown += [values[key] for key in ("run", "a", "b") if key in values]
     assert {store.runs.get(name).version.model for name in shown} == {record.MODEL}
+
+
+def test_the_lesson_stays_whole_when_the_earlier_ones_are_deleted():
+    store_with_them()
+    store = open_store()
+    for name in FILES:
+        store.runs.delete(name)
+    store.runs.rename(JUDGED, f"{JUDGED}-2")
+    assert [topic.missing(store) for topic in LESSON] == [[]] * len(LESSON)
+    views = [topic.example(store).view.values for topic in LESSON]
+    assert {view[key] for view in views for key in ("run", "a", "b") if key in view} <= names(store)
+    store.runs.delete(f"{REFLECT}-2")
+    assert {name for topic in LESSON for name in topic.missing(store)} == {REFLECT}
 
 
 def test_a_deleted_sample_does_not_return_as_a_newer_recording():
