@@ -184,7 +184,11 @@ def _column_hints(
     holders = [table for table in tables if _has(table, name)]
     holders = [table for table in holders if table.name.lower() == owner.lower()] or holders
     if here := [table for table in used if table in holders]:
-        return [f"{name} is in {quoted(here[0].name)}. Put that table's name or alias before it."]
+        holder = quoted(here[0].name)
+        if owner.lower() == here[0].name.lower():
+            return [f"{name} is in {holder}. If that table has an alias, put the alias before it."]
+        instead = f", in place of {owner}" if owner else ""
+        return [f"{name} is in {holder}. Put that table's name or alias before it{instead}."]
     # With no holder, ArtistName or Artist may still mean Artist.Name.
     places = [(table, name) for table in holders] or [
         (t, c.name)

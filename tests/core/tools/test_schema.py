@@ -41,6 +41,8 @@ def test_a_large_schema_keeps_what_the_question_needs(make_database):
         ("SELECT ArtistName FROM Track", "JOIN Artist ON Album.ArtistId = Artist.ArtistId"),
         ("SELECT Artist.Name FROM Track", "JOIN Artist ON Album.ArtistId = Artist.ArtistId"),
         ("SELECT t.Title FROM Track t, Album a", "Title is in Album."),
+        ("SELECT Track.Title FROM Track, Album", "alias before it, in place of Track."),
+        ("SELECT Album.Title FROM Album a", "If that table has an alias, put the alias before it."),
         ("SELECT Name FROM Track, Artist", "Track.Name or Artist.Name"),
         ("SELECT * FROM tracks", "Did you mean Track(TrackId, Name, AlbumId)?"),
         ("SELECT * FROM songs", "The tables are: Album, Artist, Track"),
