@@ -5,6 +5,7 @@ from ..strategies import strategy_of
 from ..tools.data_sources import database_name, search_name
 from ..trace import Trace
 from ..version import Version
+from ..wording.glossary import provenance
 
 
 def models_used(run: Run, trace: Trace) -> list[str]:
@@ -32,3 +33,10 @@ def sources_line(run: Run, trace: Trace) -> str:
     """Return a line such as "Model: local · Data: pets.sqlite". What is unknown is left out."""
     known = {"Model": models_used(run, trace), "Data": data_used(run.version)}
     return " · ".join(f"{what}: {', '.join(names)}" for what, names in known.items() if names)
+
+
+def origin_line(run: Run) -> str:
+    """Return where a run came from, for a line that already names the model."""
+    if run.origin == "typed":
+        return f"{'Forked' if run.fork else 'Asked'} {run.created[:10]}"
+    return provenance(run, names_model=bool(run.version and run.version.own_system))

@@ -6,7 +6,7 @@ from html import escape
 import streamlit as st
 
 from redraft.core.analysis.trace_parts import pipeline_of
-from redraft.core.analysis.trace_sources import sources_line
+from redraft.core.analysis.trace_sources import origin_line, sources_line
 from redraft.core.reports.charts.diagram import pipeline_dot
 from redraft.core.reports.rounds_html import Shown
 from redraft.core.strategies import writers
@@ -58,7 +58,7 @@ def facts(shown: Shown, running: bool) -> None:
         parts.append(escape(f"{strategy.title}, {'with' if fed else 'without'} feedback{own}"))
     elif run.strategy in writers():
         parts.append(escape(strategy.label()))
-    parts += ["Running" if running else steps.facts(shown.trace), escape(glossary.provenance(run))]
+    parts += ["Running" if running else steps.facts(shown.trace), escape(origin_line(run))]
     st.html(f'<div class="muted">{" · ".join(parts)}</div>')
 
 

@@ -2,10 +2,9 @@
 
 from html import escape
 
-from redraft.core.analysis.trace_sources import sources_line
+from redraft.core.analysis.trace_sources import origin_line, sources_line
 from redraft.core.records import Result, Run
 from redraft.core.reports.charts.traces import TROUBLES
-from redraft.core.wording import glossary
 from redraft.dashboard.widgets import steps, text
 
 _LONG_INPUT = 200  # characters, past which an input is set as a paragraph and not as a title
@@ -30,15 +29,8 @@ def facts(run: Run, result: Result, graded: bool = True) -> str:
     told = [f"<b>{escape(line)}</b>" for line in [sources_line(run, trace)] if line]
     told += [f"Repeat {result.repeat + 1} of {run.repeats}"] * (run.repeats > 1)
     told += [steps.facts(trace)] * graded
-    told += [f'<span class="trace-origin">{escape(origin(run))}</span>']
+    told += [f'<span class="trace-origin">{escape(origin_line(run))}</span>']
     return f'<div class="muted trace-facts">{" ".join(badges)} {" · ".join(told)}</div>'
-
-
-def origin(run: Run) -> str:
-    """Return where a run came from, for a line that already names the model."""
-    if run.origin == "typed":
-        return f"{'Forked' if run.fork else 'Asked'} {run.created[:10]}"
-    return glossary.provenance(run, names_model=bool(run.version and run.version.own_system))
 
 
 def verdict(result: Result) -> str:
@@ -52,4 +44,4 @@ def verdict(result: Result) -> str:
 
 def credit_line(run: Run, result: Result) -> str:
     """Return the model, the data and the origin as plain text, for presenter mode."""
-    return " · ".join(filter(None, (sources_line(run, result.trace), origin(run))))
+    return " · ".join(filter(None, (sources_line(run, result.trace), origin_line(run))))

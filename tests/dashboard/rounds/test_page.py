@@ -185,3 +185,9 @@ def test_a_link_to_another_page_keeps_the_lesson(store):
     app = open_page("compare", lesson="7", view="cases")
     to_rounds = [link.proto for link in app.get("page_link") if "Rounds" in link.proto.label]
     assert to_rounds and all("lesson=7" in link.query_string for link in to_rounds)
+
+
+def test_a_recording_says_that_it_is_one_and_names_its_model_once(store):
+    run = store.runs.get("sample-sql-reflect")
+    (line,) = re.findall(r"Model: .*?</div>", shown(visit(run=run.name)))
+    assert line.count(run.version.model) == 1 and f"Recording, {run.created[:10]}" in line
