@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from evaluation import AT_ONCE, CASES, Server
@@ -10,6 +11,7 @@ from measure import HERE, Row, in_turns, new_home, ratio, redraft, require, run
 from workloads import invoices, write_csv
 
 FUNCTION = HERE / "own_function.py"
+INSTRUMENTED = HERE / "instrumented_function.py"
 MOST_MEGABYTES = 500
 
 
@@ -17,8 +19,8 @@ def rows(folder: Path) -> Iterator[Row]:
     cases = write_csv(folder / "cases.csv", ("id", "input", "reference"), invoices(CASES))
     server, peaks = Server(), []
 
-    def bare() -> float:
-        done = run(sys.executable, "-P", FUNCTION, cases, AT_ONCE, OPENAI_BASE_URL=server.url)
+    def bare(script: Path = FUNCTION) -> float:
+        done = run(sys.executable, "-P", script, cases, AT_ONCE, OPENAI_BASE_URL=server.url)
         server.expect(CASES)
         return done.seconds
 
@@ -32,11 +34,13 @@ def rows(folder: Path) -> Iterator[Row]:
         return done.seconds
 
     works = {"bare": bare, "captured": captured}
-    bare_loop, ours = in_turns(works, repeats=5).values()
+    traced = {"traced": partial(bare, INSTRUMENTED)}
+    bare_loop, ours, alone = in_turns(works | traced, repeats=15).values()
     yield ratio("Your own function, 1,000 captured cases", ours, "bare loop", bare_loop, 1.25)
+    yield ratio("The instrumentor alone, without Redraft", alone, "bare loop", bare_loop)
     server.delay = 0.5
     bare_loop, ours = in_turns(works, repeats=3, warm_up=False).values()
-    yield ratio("The same, from a server that takes 500 ms", ours, "bare loop", bare_loop)
+    yield ratio("Captured, from a server that takes 500 ms", ours, "bare loop", bare_loop)
     server.shutdown()
     server.server_close()
     verdict = "met" if max(peaks) <= MOST_MEGABYTES else "**missed**"
