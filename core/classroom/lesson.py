@@ -57,7 +57,8 @@ class Topic:
 
     def missing(self, store: Store) -> list[str]:
         """The samples that it is about, and of which the workspace has no recording."""
-        return [name for name in self.needs if not store.runs.find(recording(store, name))]
+        find = store.runs.find  # by its plain name first, which spares reading every sample
+        return [name for name in self.needs if not (find(name) or find(recording(store, name)))]
 
 
 def recording(store: Store, sample: str) -> str:
