@@ -5,7 +5,8 @@ import gc
 from pathlib import Path
 from types import FunctionType
 
-_HARMLESS = ("openai", "filelock", "asyncio")  # their finalisers only close what the system will
+# Their finalisers only let go of what the system will take back.
+_HARMLESS = ("openai", "filelock", "asyncio", "regex")
 
 _has_user_code = False
 
@@ -21,9 +22,15 @@ def note_user_code() -> None:
 
 
 def _leave_the_rest() -> None:
-    gc.collect()  # closes the workspace, which folds its write-ahead log into the one file
-    if not (_has_user_code and (_a_file_is_open() or _a_finaliser_waits())):
-        gc.freeze()
+    if _work_is_left():
+        gc.collect()  # may close the workspace, which folds its write-ahead log into the one file
+        if _has_user_code and _work_is_left():
+            return
+    gc.freeze()
+
+
+def _work_is_left() -> bool:
+    return _a_file_is_open() or (_has_user_code and _a_finaliser_waits())
 
 
 def _a_file_is_open() -> bool:

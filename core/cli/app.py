@@ -7,7 +7,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import TextIO
 
 from .. import quick_exit
@@ -32,8 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = args.handler.split(":")
     try:
         with redirect_stdout(sys.stderr), _notes_from_library():
-            _import_sqlite_utils_alone()
-            command = getattr(importlib.import_module(f".{module}", __package__), function)
+            with _uncollected() if argv is None else nullcontext():
+                _import_sqlite_utils_alone()
+                command = getattr(importlib.import_module(f".{module}", __package__), function)
             code: int = command(args, terminal) or 0
         out.flush()
     except RedraftError as error:
@@ -54,6 +55,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return UNEXPECTED
     return code
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What a command imports stays to its end, so the collector need not look through it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.unfreeze()  # into the oldest generation
+        gc.enable()
 
 
 def _import_sqlite_utils_alone() -> None:

@@ -129,15 +129,15 @@ class Connection:
 
     @property
     def _db(self) -> Database:
-        db: Database | None = getattr(self._local, "db", None)
-        if db is None:
+        held: _Held | None = getattr(self._local, "held", None)
+        if held is None:
             uri = "file:" + quote(os.fsencode(self._file)) + "?immutable=1" * self._is_frozen()
             db = Database(self._connect(uri), execute_plugins=False)
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
-            self._local.db = db
-        return db
+            held = self._local.held = _Held(db)
+        return held.db
 
     def _connect(self, uri: str, factory: Any = sqlite3.Connection) -> sqlite3.Connection:
         connection: sqlite3.Connection = sqlite3.connect(
@@ -211,6 +211,17 @@ class Connection:
 
     def _error(self, cause: str) -> WorkspaceError:
         return WorkspaceError(f"Cannot use the workspace file {self.path}: {cause}")
+
+
+class _Held:
+    """Closes a database when its thread or its store ends, without waiting for the collector."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # it is another thread's
+            self.db.close()
 
 
 class _KnownTable(Table):
