@@ -58,9 +58,12 @@ def _package_of(entry: metadata.EntryPoint) -> str | None:
     if not libraries:
         return __name__  # it names none, so it starts at once
     try:
-        files = metadata.files(libraries[0]) or ()
+        library = metadata.distribution(libraries[0])
     except metadata.PackageNotFoundError:
         return None
+    if libraries[0] in sys.modules:  # which spares reading the long list of its files
+        return libraries[0]
+    files = library.files or ()
     packages = [".".join(file.parts[:-1]) for file in files if file.name == "__init__.py"]
     return min(packages, key=len, default=libraries[0].replace("-", "_"))
 
@@ -97,12 +100,10 @@ def _wraps_openai(wrapper: object) -> bool:
 def _listen_to_own_provider() -> None:
     if "opentelemetry.sdk.trace" not in sys.modules:
         return
-    from opentelemetry import trace
-
-    from .tracer import Eavesdropper
-
-    own = trace.get_tracer_provider()
+    own = sys.modules["opentelemetry.trace"].get_tracer_provider()
     if hasattr(own, "add_span_processor") and own not in _overheard:
+        from .tracer import Eavesdropper
+
         _overheard.append(own)
         own.add_span_processor(Eavesdropper(_provider()))
 
