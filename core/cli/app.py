@@ -1,17 +1,16 @@
 """Running a command, and turning whatever goes wrong into one message and an exit code."""
 
-import gc
 import importlib
 import io
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from typing import TextIO
 
-from .. import quick_exit
 from ..errors import RedraftError
+from . import whole_process
 from .arguments import parser
 from .terminal import Terminal, plain
 
@@ -24,15 +23,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.command is None:
         return _open_dashboard(args)
     if argv is None:
-        gc.set_threshold(50_000)  # imports and large files make many objects, and few are garbage
-        sys.setswitchinterval(0.02)  # or many waiting threads spend their time on waking up
-        quick_exit.allow()
+        whole_process.claim()
     out = _claim_stdout() if argv is None else sys.stdout
     terminal = Terminal(out, sys.stderr, args.json)
     module, function = args.handler.split(":")
     try:
         with redirect_stdout(sys.stderr), _notes_from_library():
-            with _uncollected() if argv is None else nullcontext():
+            with whole_process.importing():
                 _import_sqlite_utils_alone()
                 command = getattr(importlib.import_module(f".{module}", __package__), function)
             code: int = command(args, terminal) or 0
@@ -55,18 +52,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return UNEXPECTED
     return code
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """What a command imports stays to its end, so the collector need not look through it."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.unfreeze()  # into the oldest generation
-        gc.enable()
 
 
 def _import_sqlite_utils_alone() -> None:

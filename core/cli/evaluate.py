@@ -20,6 +20,7 @@ from ..store import Store
 from ..store.samples import open_store_for
 from ..systems.system import System, shared_url
 from ..wording.plural import counted
+from . import whole_process
 from .choices import chosen_versions, system_of
 from .summaries import say_summary, summary_json
 from .terminal import Terminal
@@ -27,7 +28,11 @@ from .terminal import Terminal
 
 def evaluate(args: Namespace, terminal: Terminal) -> None:
     start, versions = chosen_versions(args, terminal)
-    systems = [system_of(version, args, terminal) for version in versions]
+    with whole_process.importing():
+        systems = [system_of(version, args, terminal) for version in versions]
+        for system in systems:
+            if system.own:
+                system.own.prepare()
     store = open_store_for(args.name or start.name)
     if len(systems) > 1:
         wanted = "set" if len(args.versions) > 1 else assemble.usual_name(start)

@@ -99,11 +99,11 @@ class Pass:
                 log.on_step(step)
         return step
 
-    def adopt(self, made: Trace) -> None:
-        """Take over the steps of a trace that other code made for this input."""
+    def adopt(self, made: Trace, seconds: float = 0.0) -> None:
+        """Take over the steps of a trace that other code made for this input, in `seconds`."""
         log = self._log
         self._started = made.seconds
-        self._zero = min(self._zero, time.perf_counter() - self._started)
+        self._zero = min(self._zero, time.perf_counter() - max(self._started, seconds))
         log.change(steps=made.steps, memory=made.memory, paths=made.paths or log.trace.paths)
         if log.on_step:
             for step in made.steps:

@@ -9,41 +9,57 @@ from typing import TypeVar
 from ..engine.budget import Budget
 from ..errors import CancelledError
 from ..models.stop_switch import GRACE_SECONDS
+from .deadlines import Deadlines, LeftBehind
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _FEW = 8  # jobs at once
 _GATHER_SECONDS = 0.03
+_WATCH_SECONDS = 0.05
 
 
 def in_parallel(
-    work: Callable[[Job], Done], jobs: Sequence[Job], concurrency: int, budget: Budget
+    work: Callable[[Job], Done],
+    jobs: Sequence[Job],
+    concurrency: int,
+    budget: Budget,
+    deadlines: Deadlines[Done] | None = None,
 ) -> Iterator[list[Done]]:
     """Yield whatever has ended since the last batch, so that it is saved in one write.
 
     No job starts once the budget has ended or a job has raised. What ended before that is still
     yielded, and the error is raised after it. The threads are daemons, so Ctrl-C ends at once,
-    and a job that runs on after a stop is left behind.
+    and a job that runs on after a stop or past its deadline is left behind.
     """
     waiting, taking = iter(jobs), threading.Lock()
     ended: queue.SimpleQueue[list[Done] | None] = queue.SimpleQueue()
     errors: list[BaseException] = []
     closed = threading.Event()
 
-    def worker() -> None:
+    def worker(taken_over: Callable[[], Done] | None = None) -> None:
         try:
+            if taken_over:
+                ended.put([taken_over()])
             while not (budget.ended or errors or closed.is_set()):
                 with taking:
                     job = next(waiting)
                 ended.put([work(job)])
+        except LeftBehind:
+            return  # the thread that took its place will say when it ends
         except (StopIteration, CancelledError):
             pass
         except BaseException as error:
             errors.append(error)
-        finally:
-            ended.put(None)
+        ended.put(None)
 
+    def watch(deadlines: Deadlines[Done]) -> None:
+        while not closed.wait(_WATCH_SECONDS):
+            for rest in deadlines.take_late():
+                threading.Thread(target=worker, args=(rest,), daemon=True).start()
+
+    if deadlines:
+        threading.Thread(target=watch, args=(deadlines,), daemon=True).start()
     running = min(concurrency, len(jobs))
     for _ in range(running):
         threading.Thread(target=worker, daemon=True).start()

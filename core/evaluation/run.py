@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from .. import limits
 from ..engine.budget import Budget
@@ -14,13 +15,18 @@ from ..records import Case, Result, Run, Summary
 from ..store import Store
 from ..store.codec import to_json
 from ..systems.system import System
-from .graders.catalogue import Grader
+from ..trace import Trace
+from .deadlines import Deadlines
+from .graders.catalogue import Grader, never_waits
 from .judge import Judge, as_stored
 from .judge_material import check_placeholders
+from .own_cases import run_attempt
 from .parallel import in_parallel
 from .resuming import missing_jobs, open_run
 from .stored_judging import retry_failed_grades
 from .trace_grades import grade
+
+Ended = Callable[[], tuple[int, Result]]  # gives a case's place and its result, with no waiting
 
 
 @dataclass
@@ -55,23 +61,32 @@ class Evaluation:
             retry_failed_grades(store, run.id, self.graders, self.concurrency, self.budget)
             jobs = missing_jobs(store, run, self.cases)
             meter = Meter(len(jobs), run.planned, on_progress)
-            for results in in_parallel(self._run_and_grade, jobs, self._at_once, self.budget):
-                store.results.save(run.id, results)  # 3. Save.
-                meter.advance(len(results))
+            deadlines: Deadlines[Ended] = Deadlines()
+            work = partial(self._run_and_grade, deadlines)
+            for ended in in_parallel(work, jobs, self._at_once, self.budget, deadlines):
+                store.results.save(run.id, [result() for result in ended])  # 3. Save.
+                meter.advance(len(ended))
             self.name = store.runs.name(run.id)  # it may have been renamed meanwhile
             return store.results.summary(run.id)
 
-    def _run_and_grade(self, job: tuple[int, int]) -> tuple[int, Result]:
+    def _run_and_grade(self, deadlines: Deadlines[Ended], job: tuple[int, int]) -> Ended:
         position, repeat = job
         case = self.cases[position]
+
+        def graded(trace: Trace) -> tuple[int, Result]:
+            if trace.stop == "cancelled":
+                raise CancelledError(self.budget.ended)
+            # 2. Grade. Only the graders see the whole case.
+            return position, grade(case, trace, self.graders, self.budget, repeat)
+
         # 1. Run. The system gets the input and the fields, and never the reference.
-        seconds = self.timeout or limits.CASE_SECONDS
-        options = {"budget": self.budget, "repeat": repeat, "fields": case.fields}
-        trace = self.system.runner(timeout=seconds, **options).run(case.input)
-        if trace.stop == "cancelled":
-            raise CancelledError(self.budget.ended)
-        # 2. Grade. Only the graders see the whole case.
-        return position, grade(case, trace, self.graders, self.budget, repeat)
+        if own := self.system.own:
+            seconds = self.timeout or limits.CASE_SECONDS
+            attempt = own.attempt(case.input, case.fields, self.budget, repeat, seconds)
+            return run_attempt(attempt, graded, deadlines, all(map(never_waits, self.graders)))
+        runner = self.system.runner(budget=self.budget, repeat=repeat, fields=case.fields)
+        result = graded(runner.run(case.input))
+        return lambda: result
 
     def check(self, store: Store | None = None) -> None:
         """Refuse what could not run, before any call is spent."""

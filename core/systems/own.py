@@ -2,24 +2,23 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from ..engine.budget import Budget
 from ..engine.passes import Pass
-from ..engine.pipeline import Branch, Finish, Pipeline
+from ..engine.pipeline import Pipeline
 from ..engine.runner import Runner
-from ..errors import CancelledError, InputError, ModelError, ToolError
+from ..errors import InputError
 from ..files.fields import is_conversation
-from ..spans.steps import steps_of
-from ..trace import Step, Stop, Trace
+from ..trace import Trace
 from ..version import Version
 from .agent import Agent
-from .calling import outcome_of
+from .attempt import Attempt, pipeline_of
 from .capture.instrumentors import start_capture
-from .capture.recording import Recording, without_keys
+from .capture.recording import Recording
 from .function import function_name
 from .service import Service
 
@@ -30,8 +29,6 @@ MISSED_CALLS = (
     "Some model calls were made by a thread or a task that serves no single case, "
     "so they are not counted. Make each call from the function, or through a thread pool."
 )
-_ANY_STOP = Branch(lambda current: current.values["stop"], {s: Finish(s) for s in get_args(Stop)})
-_REPLIES = ("draft", "revision", "critique", "thought", "action", "answer")
 
 
 class OwnSystem:
@@ -84,39 +81,33 @@ class OwnSystem:
         if not isinstance(self.code, Service):
             start_capture()
 
-    def pipeline(self, budget: Budget, repeat: int = 0, timeout: float | None = None) -> Pipeline:
+    def pipeline(self, budget: Budget, repeat: int = 0) -> Pipeline:
         """A pipeline of one node, which runs the code and takes over its steps."""
 
-        def run(current: Pass) -> None:
-            self.prepare()
-            recording = Recording(budget, repeat, timeout)
-            outcome = self._outcome(current.trace.input, current.fields, recording, budget)
-            trace = _trace(current.trace.input, outcome, recording)
-            recording.settle(len(trace.calls))
-            self.notice = MISSED_CALLS if recording.missed_calls else self.notice
-            budget.check()
-            if recording.over_budget:
-                raise CancelledError(budget.ended)
-            current.adopt(trace)
-            current.values["stop"] = trace.stop
-            if isinstance(outcome, BaseException):
-                raise _failure(outcome)
+        def ended(current: Pass) -> Attempt:
+            attempt = self.attempt(current.trace.input, current.fields, budget, repeat)
+            attempt.end(attempt.run())
+            return attempt
 
-        return Pipeline(nodes={"function": run}, links={"function": _ANY_STOP})
+        return pipeline_of(ended)
 
-    def _outcome(
-        self, input: str, fields: Mapping[str, Any], recording: Recording, budget: Budget
-    ) -> str | Trace | BaseException:
-        call = partial(self._function, input, **copy.deepcopy(dict(fields)))
+    def attempt(
+        self,
+        input: str,
+        fields: Mapping[str, Any],
+        budget: Budget,
+        repeat: int = 0,
+        timeout: float | None = None,
+    ) -> Attempt:
+        """Begin a case. Its time counts from now."""
+        self.prepare()
+        call = partial(self._function, input, **{k: copy.deepcopy(v) for k, v in fields.items()})
         # A service times its own request, so that waiting out a rate limit costs no case.
-        seconds = None if isinstance(self.code, Service) else recording.timeout
-        with recording.active(), budget.interrupting(recording.switch.cancel):
-            outcome = outcome_of(call, recording.switch, seconds)
-        if isinstance(outcome, Trace) and outcome.stop in (None, "cancelled"):
-            return ToolError(
-                "The function returned a trace that has not finished. Run it to its end."
-            )
-        return outcome
+        seconds = None if isinstance(self.code, Service) else timeout
+        return Attempt(input, call, Recording(budget, repeat, timeout), seconds, self._note_missed)
+
+    def _note_missed(self) -> None:
+        self.notice = MISSED_CALLS
 
 
 def _as_function(code: OwnCode) -> Callable[..., object]:
@@ -150,42 +141,3 @@ def _ask_copy(agent: Agent, input: str, /, **fields: Any) -> str:
     fresh.messages = [*agent.messages, *(turn for value in fields.values() for turn in value)]
     fresh.calls = []
     return fresh.ask(input)
-
-
-def _trace(input: str, outcome: str | Trace | BaseException, recording: Recording) -> Trace:
-    spans = recording.close()
-    if isinstance(outcome, Trace):
-        return replace(outcome, steps=_with_calls(outcome.steps, steps_of(spans)))
-    steps = steps_of(spans, outcome if isinstance(outcome, str) else None)
-    critique = steps[-1] if steps and steps[-1].kind == "critique" else None
-    return Trace(input, steps, "no_problems" if critique and not critique.problems else "answered")
-
-
-def _with_calls(own: Sequence[Step], captured: Sequence[Step]) -> tuple[Step, ...]:
-    """A returned trace's steps, with the calls that were made past it."""
-    steps = list(own)
-    held = [step.call for step in own if step.call]
-    for step in captured:
-        if step.call is None:
-            continue
-        if twin := next((call for call in held if call.reply == step.call.reply), None):
-            held.remove(twin)
-            continue
-        free = (s for s in steps if s.kind in _REPLIES and s.text and not s.call)
-        if writer := next((s for s in free if s.text in step.call.reply), None):
-            steps[steps.index(writer)] = replace(writer, call=step.call)
-        else:
-            last = steps[-1].pass_number if steps else 1
-            aside = Step(len(steps), "thought", step.call.reply, last, call=step.call)
-            steps.append(replace(aside, started=step.started, seconds=step.seconds))
-    return tuple(steps)
-
-
-def _failure(error: BaseException) -> BaseException:
-    """What the runner is told. Redraft's own errors stay as they are."""
-    if isinstance(error, ModelError | ToolError | KeyboardInterrupt):
-        return error
-    cause = without_keys(f"{type(error).__name__}: {error}".removesuffix(": "))
-    failure = ToolError(f"The function raised {cause}")
-    failure.__cause__ = error
-    return failure

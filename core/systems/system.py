@@ -129,12 +129,12 @@ class System:
             self.setup.writer.prepare(on_progress)
             self.setup.critic.prepare(on_progress)
 
-    def runner(self, *, timeout: float | None = None, **options: Any) -> Runner:
-        """A runner for this system. The options are `Runner`'s. `timeout` limits own code."""
+    def runner(self, **options: Any) -> Runner:
+        """A runner for this system. The options are `Runner`'s."""
         limit = self.setup.version.max_steps if self.toolbox else limits.PASSES
         runner = Runner(self.pipeline, limit, **options)
         if self.own:
-            runner.pipeline = self.own.pipeline(runner.budget, runner.repeat, timeout)
+            runner.pipeline = self.own.pipeline(runner.budget, runner.repeat)
         elif runner.fields or self.setup.version.fields:
             runner.pipeline = self._pipeline_with(runner.fields)
         return runner

@@ -26,14 +26,11 @@ from ...trace import Trace
 from ...version import Version
 from . import queries, values
 from .accepted import accepted_answers, against_any
-from .answer import AnswerGrader
 from .arguments import called_with_arguments
-from .choice import choice
-from .json_field import json_field
-from .number import number
 
 Check = Callable[[Case, Trace], Grade]
 USE_A_DATABASE = ("sql", "answer")
+_ONLY_READ = ("exact", "text", "number", "choice", "date", "json", "citations")
 
 
 class Grader(Protocol):
@@ -87,6 +84,8 @@ def _or_whole(reference: str) -> list[str]:
 
 
 def _number(option: str, version: Version) -> Check:
+    from .number import number
+
     tolerance = next(iter(number_readings(option or "0").values()), None)
     if tolerance is None or tolerance < 0 or "%" in option:
         raise InputError(f'"{option}" is not a tolerance. Write the grader like number:0.01.')
@@ -96,6 +95,12 @@ def _number(option: str, version: Version) -> Check:
         return _against_reference(partial(within, decimal_mark=case.decimal_mark))(case, trace)
 
     return check
+
+
+def _choice(option: str, version: Version) -> Check:
+    from .choice import choice
+
+    return _with_question(choice)
 
 
 def _patterns(reference: str) -> list[str]:
@@ -118,6 +123,8 @@ def _sql(option: str, version: Version) -> Check:
 
 
 def _answer(option: str, version: Version) -> Check:
+    from .answer import AnswerGrader
+
     return _with_question(AnswerGrader(open_database(version.database)))
 
 
@@ -135,6 +142,8 @@ def _citations(case: Case, trace: Trace) -> Grade:
 
 def _json(option: str, version: Version) -> Check:
     """A list in the reference is the field's value, and not a list of accepted answers."""
+    from .json_field import json_field
+
     return _against_reference(partial(json_field, path=option), lambda reference: [reference])
 
 
@@ -143,11 +152,12 @@ def _always(check: Check) -> Callable[[str, Version], Check]:
 
 
 # Each name: its title on a page, and how to make it from the text after a colon.
+# A grader with many patterns to compile is imported only when it is made.
 CODE_GRADERS: dict[str, tuple[str, Callable[[str, Version], Check]]] = {
     "exact": ("Exact text", _always(_against_reference(values.exact, _or_whole))),
     "text": ("Text, in any case or spacing", _always(_against_reference(values.text, _or_whole))),
     "number": ("Number", _number),
-    "choice": ("Multiple choice", _always(_with_question(choice))),
+    "choice": ("Multiple choice", _choice),
     "date": ("Date as YYYY/MM/DD", _always(_against_reference(values.date))),
     "pattern": ("Pattern", _pattern),
     "json": ("JSON field", _json),
@@ -164,6 +174,11 @@ def code_grader(name: str, version: Version) -> CodeGrader:
     if kind not in CODE_GRADERS:
         raise InputError(f'There is no grader "{kind}". {suggest(kind, [*CODE_GRADERS, "judge"])}')
     return CodeGrader(name, CODE_GRADERS[kind][1](option, version))
+
+
+def never_waits(grader: Grader) -> bool:
+    """Whether it only reads text: it asks no model, database, process or code of a user's."""
+    return type(grader) is CodeGrader and grader.info.name.partition(":")[0] in _ONLY_READ
 
 
 def function_grader(function: Callable[..., object]) -> CodeGrader:

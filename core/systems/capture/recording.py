@@ -37,7 +37,7 @@ class Recording:
         self.switch = StopSwitch()  # cancelled when the case is given up
         self.over_budget = False  # a call was refused, so the result is not the system's own
         self.closed = False
-        self._budget = budget
+        self.budget = budget
         self._paid = 0
         self._spans: dict[str, Span | Callable[[], Span]] = {}
         self._unclaimed: dict[str, str] = {}  # paid calls under way, and the library of each
@@ -89,7 +89,7 @@ class Recording:
                 return
             try:
                 self.switch.check()
-                self._budget.spend()
+                self.budget.spend()
             except CancelledError:
                 self.over_budget = not self.switch.cancelled
                 raise Halt from None
@@ -109,7 +109,7 @@ class Recording:
         finally:
             LISTENER.reset(token)
         if call.cached and not self.closed:
-            self._budget.refund()
+            self.budget.refund()
         self.add(call, start)
         return call
 
@@ -126,7 +126,7 @@ class Recording:
         """Charge the budget for calls that were known as such only once they had ended."""
         try:
             for _ in range(calls - self._paid):
-                self._budget.spend()
+                self.budget.spend()
         except CancelledError:
             pass  # this case is whole, and no other will start
 
