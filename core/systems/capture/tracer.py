@@ -21,13 +21,18 @@ from .recording import Recording, current_recording
 
 class _NothingHidden(TraceConfig):
     def mask(self, key: str, value: Any, *, externalize: bool = True) -> Any:
+        if self is not _NOTHING_HIDDEN:  # a copy, by which `using_trace_config` hides something
+            return super().mask(key, value, externalize=externalize)
         return value() if callable(value) else value
+
+
+_NOTHING_HIDDEN = _NothingHidden()
 
 
 def trace_config() -> TraceConfig:
     """What the user's environment hides. If that is nothing, the costly look for it is spared."""
     hides = any(name.startswith("OPENINFERENCE_") for name in os.environ)
-    return TraceConfig() if hides else _NothingHidden()
+    return TraceConfig() if hides else _NOTHING_HIDDEN
 
 
 class CaseTracerProvider(trace.TracerProvider):

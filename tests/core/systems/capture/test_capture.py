@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import openai
 import pytest
+from openinference.instrumentation import using_trace_config
 from scripted import Failure
 from weather_agent import (
     async_agent,
@@ -53,6 +54,18 @@ def test_each_case_gets_its_own_calls_tools_and_tokens(server, client, kind):
         assert told(result.trace) == expected_steps(result.case.input)
         assert all(call.seconds >= 0.01 for call in result.trace.calls)
         assert {"messages": list(result.trace.calls[-1].messages), "model": "m"} in server.requests
+
+
+def test_what_the_code_hides_from_its_tracing_is_not_stored(server, client):
+    server.respond(lambda body: "Noted.")
+
+    def discreet(text):
+        with using_trace_config(hide_inputs=True):
+            return ask(client, "My card is 4111.").choices[0].message.content
+
+    (result,) = results_of(evaluate(discreet, cases(1)))
+    assert (len(result.trace.calls), result.trace.output) == (1, "Noted.")
+    assert "4111" not in str(result.trace.calls[0].messages)
 
 
 def test_a_streamed_call_in_a_generator(server, client):
