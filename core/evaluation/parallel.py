@@ -9,12 +9,14 @@ from typing import TypeVar
 from ..engine.budget import Budget
 from ..errors import CancelledError
 from ..models.stop_switch import GRACE_SECONDS
+from . import ctrl_c
 from .deadlines import Deadlines, LeftBehind
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _FEW = 8  # jobs at once
+_BACKLOG = 200  # results that wait for a batch, at which no further job starts
 _GATHER_SECONDS = 0.03
 _WATCH_SECONDS = 0.05
 
@@ -28,9 +30,9 @@ def in_parallel(
 ) -> Iterator[list[Done]]:
     """Yield whatever has ended since the last batch, so that it is saved in one write.
 
-    No job starts once the budget has ended or a job has raised. What ended before that is still
-    yielded, and the error is raised after it. The threads are daemons, so Ctrl-C ends at once,
-    and a job that runs on after a stop or past its deadline is left behind.
+    No job starts once the budget has ended, a job has raised or Ctrl-C was pressed. What ended
+    before that is still yielded, and the error is raised after it. The threads are daemons: a job
+    that runs on after Ctrl-C, a stop or its deadline is left behind.
     """
     waiting, taking = iter(jobs), threading.Lock()
     ended: queue.SimpleQueue[list[Done] | None] = queue.SimpleQueue()
@@ -42,6 +44,9 @@ def in_parallel(
             if taken_over:
                 ended.put([taken_over()])
             while not (budget.ended or errors or closed.is_set()):
+                if ended.qsize() >= _BACKLOG:
+                    time.sleep(_GATHER_SECONDS)
+                    continue
                 with taking:
                     job = next(waiting)
                 ended.put([work(job)])
@@ -58,30 +63,40 @@ def in_parallel(
             for rest in deadlines.take_late():
                 threading.Thread(target=worker, args=(rest,), daemon=True).start()
 
-    if deadlines:
-        threading.Thread(target=watch, args=(deadlines,), daemon=True).start()
+    def interrupt() -> None:
+        errors.insert(0, KeyboardInterrupt())
+        ended.put([])
+
     running = min(concurrency, len(jobs))
-    for _ in range(running):
-        threading.Thread(target=worker, daemon=True).start()
     try:
-        while running:
-            stopped = budget.cancelled
-            try:
-                news = [ended.get(timeout=GRACE_SECONDS)]
-            except queue.Empty:
-                running = 0 if stopped else running
-                continue
-            try:
-                if news[0] and running > _FEW:  # a write for each result would slow them all
-                    time.sleep(_GATHER_SECONDS)
-            except KeyboardInterrupt as stop:
-                errors.insert(0, stop)
-                running = 0
-            news += [ended.get() for _ in range(ended.qsize())]
-            running = max(0, running - news.count(None))
-            if batch := [done for item in news if item for done in item]:
-                yield batch
+        with ctrl_c.held_back(interrupt):
+            if deadlines:
+                threading.Thread(target=watch, args=(deadlines,), daemon=True).start()
+            for _ in range(running):
+                threading.Thread(target=worker, daemon=True).start()
+            yield from _batches(ended, running, budget)
     finally:
         closed.set()
     if errors:
         raise errors[0]
+
+
+def _batches(
+    ended: queue.SimpleQueue[list[Done] | None], running: int, budget: Budget
+) -> Iterator[list[Done]]:
+    """None in the queue says that a thread has ended, and an empty list stands for Ctrl-C."""
+    while running:
+        stopped = budget.cancelled
+        try:
+            news = [ended.get(timeout=GRACE_SECONDS)]
+        except queue.Empty:
+            running = 0 if stopped else running
+            continue
+        if news[0] and running > _FEW:  # a write for each result would slow them all
+            time.sleep(_GATHER_SECONDS)
+        news += [ended.get() for _ in range(ended.qsize())]
+        running -= news.count(None)
+        if [] in news:  # it reaches a job's child processes too, and may spoil what ends after it
+            news, running = news[: news.index([])], 0
+        if batch := [done for item in news if item for done in item]:
+            yield batch

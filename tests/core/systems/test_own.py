@@ -1,6 +1,7 @@
 """Every kind of own system, and what it may return."""
 
 import asyncio
+import contextvars
 import dataclasses
 import sqlite3
 import sys
@@ -152,6 +153,19 @@ def test_a_slow_case_is_given_up_and_the_others_go_on(kind):
     assert (summary.errors, summary.failed, slow.trace.server_failed) == (1, 2, False)
     assert "time limit of 0.5 seconds" in slow.grade.reason
     assert told(slow.trace)[0] == ("draft", "so far")
+    assert slow.trace.seconds >= 0.5
+
+
+def test_a_context_variable_that_one_case_sets_does_not_reach_the_next():
+    seen = contextvars.ContextVar("seen", default="nothing")
+
+    def remembers(text):
+        before = seen.get()
+        seen.set(text)
+        return before
+
+    summary = evaluate(remembers, cases(3), concurrency=1)
+    assert [result.trace.output for result in results_of(summary)] == ["nothing"] * 3
 
 
 def pipeline_for(server):
