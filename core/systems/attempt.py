@@ -15,6 +15,7 @@ from ..trace import Step, Stop, Trace
 from .calling import Outcome, out_of_time, outcome_of
 from .capture.recording import Recording, without_keys
 
+_NODE = "function"
 _REPLIES = ("draft", "revision", "critique", "thought", "action", "answer")
 _ANY_STOP = Branch(lambda current: current.values["stop"], {s: Finish(s) for s in get_args(Stop)})
 
@@ -67,25 +68,30 @@ class Attempt:
         return not (capped or isinstance(self._outcome, BaseException))
 
     def trace(self) -> Trace:
-        return Runner(_TOLD, fields={"attempt": self}).run(self.input)
+        """What a runner would make of it. Only a failure needs one."""
+        if isinstance(self._outcome, BaseException):
+            return Runner(pipeline_of(lambda current: self)).run(self.input)
+        made = self._read()
+        return Trace(self.input, made.steps, made.stop, made.memory, made.paths or ((_NODE,),))
 
     def tell(self, current: Pass) -> None:
         """Give a pass its steps. If the code raised, the runner is told that too."""
-        trace = _trace(self.input, self._outcome, self._spans)
-        self.recording.settle(len(trace.calls))
+        trace = self._read()
         current.adopt(trace, self._spans[0].seconds)
         current.values["stop"] = trace.stop
         if isinstance(self._outcome, BaseException):
             raise _failure(self._outcome)
 
+    def _read(self) -> Trace:
+        trace = _trace(self.input, self._outcome, self._spans)
+        self.recording.settle(len(trace.calls))
+        return trace
+
 
 def pipeline_of(attempt: Callable[[Pass], Attempt]) -> Pipeline:
     """A pipeline of one node, which takes over the steps of an attempt that has ended."""
-    nodes = {"function": lambda current: attempt(current).tell(current)}
-    return Pipeline(nodes, links={"function": _ANY_STOP})
-
-
-_TOLD = pipeline_of(lambda current: current.fields["attempt"])
+    nodes = {_NODE: lambda current: attempt(current).tell(current)}
+    return Pipeline(nodes, links={_NODE: _ANY_STOP})
 
 
 def _trace(input: str, outcome: Outcome, spans: Sequence[Span]) -> Trace:

@@ -8,18 +8,44 @@ import openai
 import pytest
 from weather_agent import cases, plain_agent, results_of, weather_model
 
-from redraft.core import Version, evaluate
+from redraft.core import Finish, Pipeline, System, Trace, Version, evaluate, mark
 from redraft.core.engine.budget import Budget
 from redraft.core.evaluation.graders import catalogue
 from redraft.core.systems.own import OwnSystem
 
 
-def untimed(result):
+def untimed_trace(trace):
     steps = [
         replace(step, started=0, seconds=0, call=step.call and replace(step.call, seconds=0))
-        for step in result.trace.steps
+        for step in trace.steps
     ]
-    return replace(result, trace=replace(result.trace, steps=tuple(steps)))
+    return replace(trace, steps=tuple(steps))
+
+
+def untimed(result):
+    return replace(result, trace=untimed_trace(result.trace))
+
+
+def marks(text):
+    mark("draft", text)
+    mark("critique", "Fine.", problems=False)
+    return text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        str.upper,
+        marks,
+        lambda text: 1 / 0,
+        lambda text: Trace.of_output("another input", text),
+        Pipeline({"say": lambda current: current.add("answer", "Hi.")}, {"say": Finish()}),
+    ],
+)
+def test_an_evaluation_keeps_the_trace_that_a_runner_makes(code):
+    (result,) = results_of(evaluate(code, cases(1)))
+    by_runner = System(Version(task="text"), function=code).run("Land0")
+    assert untimed_trace(result.trace) == untimed_trace(by_runner)
 
 
 def test_results_read_in_batches_equal_those_read_at_once(server):
