@@ -24,9 +24,11 @@ def rows(folder: Path) -> Iterator[Row]:
         server.expect(CASES)
         return done.seconds
 
-    def captured() -> float:
+    def captured(*more: object) -> float:
         flags = ["--function", f"{FUNCTION}:due_date", "--cases", cases, "--concurrency", AT_ONCE]
-        done = redraft(new_home(folder), "eval", *flags, "--json", OPENAI_BASE_URL=server.url)
+        done = redraft(
+            new_home(folder), "eval", *flags, *more, "--json", OPENAI_BASE_URL=server.url
+        )
         counts = json.loads(done.output)
         require((counts["calls"], counts["reply_tokens"]) == (CASES, 12 * CASES), done.output)
         server.expect(CASES)
@@ -34,9 +36,13 @@ def rows(folder: Path) -> Iterator[Row]:
         return done.seconds
 
     works = {"bare": bare, "captured": captured}
-    traced = {"traced": partial(bare, INSTRUMENTED)}
-    bare_loop, ours, alone = in_turns(works | traced, repeats=15).values()
+    others = {
+        "capped": partial(captured, "--max-calls", 2 * CASES),
+        "traced": partial(bare, INSTRUMENTED),
+    }
+    bare_loop, ours, capped, alone = in_turns(works | others, repeats=15).values()
     yield ratio("Your own function, 1,000 captured cases", ours, "bare loop", bare_loop, 1.25)
+    yield ratio("The same with `--max-calls`, so not in batches", capped, "bare loop", bare_loop)
     yield ratio("The instrumentor alone, without Redraft", alone, "bare loop", bare_loop)
     server.delay = 0.5
     bare_loop, ours = in_turns(works, repeats=3, warm_up=False).values()
