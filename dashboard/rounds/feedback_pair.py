@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from redraft.core.analysis.trace_sources import origin_line
 from redraft.core.analysis.twins import find_twin
 from redraft.core.engine.jobs import Job
 from redraft.core.records import Result
@@ -27,7 +28,9 @@ def find(shown: Shown) -> Shown | None:
 def draw(one: Shown, other: Shown, job: Job | None = None, buttons: bool = True) -> None:
     """Draw the draft, and below it what followed on each side. `job` is writing `other`."""
     _draft(one, buttons)
-    sides = [_column(one, None), _column(other, job)]
+    # The page's heading names one model, so the sides name theirs only if they differ.
+    origin = origin_line if one.version.model == other.version.model else glossary.provenance
+    sides = [_column(one, None, origin(one.run)), _column(other, job, origin(other.run))]
     round_grid.draw(sides[:: -1 if one.version.feedback else 1], "twin", buttons)
 
 
@@ -74,15 +77,13 @@ def _offer(shown: Shown) -> None:
         once.request(button_actions.run_twin, shown)
 
 
-def _column(shown: Shown, job: Job | None) -> Column:
+def _column(shown: Shown, job: Job | None, origin: str) -> Column:
     """Return all that follows the draft, top to bottom."""
     trace, fed = shown.trace, shown.version.feedback
     title = f"<b>{'With' if fed else 'Without'} feedback</b>"
     grade = shown.grade(trace.rounds[-1])
     ending = f" ends in {text.grade_badge(grade)}" if grade else ""
-    facts = escape(glossary.provenance(shown.run)) + (
-        f" · {steps.facts(trace)}" if trace.stop else ""
-    )
+    facts = escape(origin) + (f" · {steps.facts(trace)}" if trace.stop else "")
     head = Cell(f'{title}{ending}<div class="muted">{facts}</div>')
     rest = [cell for column in round_grid.round_columns(shown, job) for cell in column][1:]
     if not fed:

@@ -191,3 +191,11 @@ def test_a_recording_says_that_it_is_one_and_names_its_model_once(store):
     run = store.runs.get("sample-sql-reflect")
     (line,) = re.findall(r"Model: .*?</div>", shown(visit(run=run.name)))
     assert line.count(run.version.model) == 1 and f"Recording, {run.created[:10]}" in line
+
+
+def test_the_sides_of_a_pair_do_not_repeat_the_model_of_the_heading(store):
+    run = store.runs.get("sample-sql-reflect")
+    page = shown(visit(run=run.name, view="feedback"))
+    sides = re.findall(r"<b>With(?:out)? feedback</b>.*?</div>", page)
+    assert len(sides) == 2 and all("Recording, " in side for side in sides)
+    assert run.version.model in page and run.version.model not in "".join(sides)
