@@ -216,12 +216,14 @@ class Connection:
 class _Held:
     """Closes a database when its thread or its store ends, without waiting for the collector."""
 
+    _unless_another_threads = suppress(sqlite3.ProgrammingError)  # globals are gone at the exit
+
     def __init__(self, db: Database) -> None:
         self.db = db
 
     def __del__(self) -> None:
-        with suppress(sqlite3.ProgrammingError):  # it is another thread's
-            self.db.close()
+        with self._unless_another_threads:
+            self.db.conn.close()
 
 
 class _KnownTable(Table):

@@ -56,6 +56,13 @@ def test_a_command_leaves_the_workspace_in_one_file(server, workspace):
     assert [path.name for path in workspace.glob("redraft.sqlite*")] == ["redraft.sqlite"]
 
 
+def test_a_store_that_a_program_keeps_to_the_very_end_is_closed_in_silence(workspace):
+    script = "import os; from redraft.core.store.samples import *; os.path.kept = open_store_for()"
+    ran = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert [path.name for path in workspace.glob("redraft.sqlite*")] == ["redraft.sqlite"]
+
+
 UNFINISHED = {
     "a file": "log = open('log.txt', 'w')",
     "a file on a class": "class Kept:\n    log = open('log.txt', 'w')\nlog = Kept.log",
