@@ -17,7 +17,8 @@ Done = TypeVar("Done")
 
 _FEW = 8  # jobs at once
 _BACKLOG = 200  # results that wait for a batch, at which no further job starts
-_GATHER_SECONDS = 0.03
+_BACKLOG_SECONDS = 0.03
+_GATHER_SECONDS = 0.003  # short, so that saving fills the gaps between jobs and holds none up
 _WATCH_SECONDS = 0.05
 
 
@@ -45,7 +46,7 @@ def in_parallel(
                 ended.put([taken_over()])
             while not (budget.ended or errors or closed.is_set()):
                 if ended.qsize() >= _BACKLOG:
-                    time.sleep(_GATHER_SECONDS)
+                    time.sleep(_BACKLOG_SECONDS)
                     continue
                 with taking:
                     job = next(waiting)
