@@ -206,9 +206,9 @@ def _changes(first: VersionSide, second: VersionSide) -> None:
         return
     a, b = first.version, second.version
     changed = variants.changes(a, b)
+    uncached = "" if first.is_service else "turn off cached replies under Options and "
     heading = {
-        0: "Nothing differs yet. Edit B. Or, to see how much is noise, turn off cached replies "
-        "under Options and run it as it is.",
+        0: f"Nothing differs yet. Edit B. Or, to see how much is noise, {uncached}run it as it is.",
         1: "One thing differs:",
     }.get(len(changed), "")
     if not heading:

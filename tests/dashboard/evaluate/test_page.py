@@ -6,6 +6,7 @@ from headless import open_page, press, shown
 
 from redraft.core.classroom.allowances import allow_each
 from redraft.core.engine import jobs
+from redraft.core.evaluation.form import editing
 from redraft.core.files.write import write_atomically
 from redraft.core.store.samples import open_store
 from redraft.core.store.student_store import StudentStore
@@ -102,6 +103,15 @@ def test_a_link_counts_once_and_can_be_undone():
     assert "sql · vote" in shown(app) and "from" not in app.query_params
     press(visit(), "Undo")
     assert visit().text_area("evaluate-b-system").value == "My own words."
+
+
+def test_only_a_model_is_told_to_turn_off_the_cache_to_see_noise():
+    app = visit()
+    app.selectbox("evaluate-source-b").set_value(editing.COPY).run()
+    assert "noise, turn off cached replies under Options and run it as it is." in shown(app)
+    app.selectbox("evaluate-source-a").set_value(editing.SERVICE).run()
+    app.selectbox("evaluate-source-b").set_value(editing.COPY).run()
+    assert "noise, run it as it is." in shown(app)
 
 
 def test_a_service_is_b_and_both_versions_get_the_fields(workspace, server, monkeypatch):
